@@ -1,0 +1,1 @@
+"""A Jupyter companion to two papers on emotion in text."""

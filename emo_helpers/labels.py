@@ -1,0 +1,76 @@
+"""The label scheme of Étienne et al.: four tasks, 19 labels."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from emo_helpers.errors import EmoError
+
+MODES = ("behavioral", "labeled", "displayed", "suggested")
+TYPES = ("basic", "complex")
+CATEGORIES = (
+    "admiration", "anger", "disgust", "embarrassment", "fear", "guilt",
+    "jealousy", "joy", "pride", "sadness", "surprise", "other",
+)  # fmt: skip
+TASKS = {"A": ("emotional",), "B": MODES, "C": TYPES, "D": CATEGORIES}
+LABELS = tuple(label for labels in TASKS.values() for label in labels)
+
+CATEGORIES_OF_TYPE = {
+    "basic": ("anger", "disgust", "fear", "joy", "sadness", "surprise"),
+    "complex": ("admiration", "embarrassment", "guilt", "jealousy", "pride"),
+}
+
+FRENCH = {
+    "emotional": "émotionnelle",
+    "behavioral": "comportementale",
+    "labeled": "désignée",
+    "displayed": "montrée",
+    "suggested": "suggérée",
+    "basic": "base",
+    "complex": "complexe",
+    "admiration": "admiration",
+    "anger": "colère",
+    "disgust": "dégoût",
+    "embarrassment": "embarras",
+    "fear": "peur",
+    "guilt": "culpabilité",
+    "jealousy": "jalousie",
+    "joy": "joie",
+    "pride": "fierté",
+    "sadness": "tristesse",
+    "surprise": "surprise",
+    "other": "autre",
+}
+
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+def fold(text: str) -> str:
+    """Keep letters and digits only, in lower case and without accents."""
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+_SPELLINGS = {fold(name): label for label in LABELS for name in (label, FRENCH[label])}
+
+
+def canonical(name: str) -> str:
+    """Return the label that `name` spells, in English or French, whatever its case and accents."""
+    try:
+        return _SPELLINGS[fold(name)]
+    except KeyError:
+        raise EmoError(f"Unknown label {name!r}. The labels are: {', '.join(LABELS)}.") from None
+
+
+def with_implied(labels: Iterable[str]) -> set[str]:
+    """Add what follows from the categories: their types, and `emotional`."""
+    found = set(labels)
+    found |= {kind for kind, members in CATEGORIES_OF_TYPE.items() if found.intersection(members)}
+    return found | {"emotional"} if found.intersection(CATEGORIES) else found
+
+
+def labels_of(tasks: str) -> tuple[str, ...]:
+    """Return the labels of tasks written as "ABCD" or "A+C", in the scheme's order."""
+    letters = set(tasks.upper()) - set("+, ")
+    if not letters or not letters <= TASKS.keys():
+        raise EmoError(f"Unknown tasks {tasks!r}. Use the letters A to D, as in 'A', 'A+C' or 'ABCD'.")
+    return tuple(label for task, labels in TASKS.items() if task in letters for label in labels)

@@ -1,0 +1,9 @@
+name: emo-helpers
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - -e .[dev,jupyter]
