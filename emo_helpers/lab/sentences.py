@@ -1,0 +1,70 @@
+"""A sentence corpus as one table: a row per sentence, in reading order, a column per label."""
+
+import hashlib
+from collections.abc import Iterable
+from itertools import chain
+
+import pandas as pd
+
+from emo_helpers.labels import LABELS, canonical, fold, with_implied
+
+SPLITS = ("train", "validation", "test")
+
+
+def from_hub_layout(rows: pd.DataFrame) -> pd.DataFrame:
+    """Turn one split in the layout of the Hub dataset into `text_id`, `sentence` and the 19 labels."""
+    names = zip(rows["modes"], rows["types"], rows["categories"], strict=True)
+    return label_table(chain(*groups) for groups in names).assign(
+        text_id=rows["previous_sentence"].isna().cumsum().to_numpy(),
+        sentence=rows["target_sentence"].fillna("").str.strip().to_numpy(),
+    )
+
+
+def join_splits(splits: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Stack the splits, number the texts across them, and give each sentence its neighbours in its text."""
+    corpus = pd.concat([splits[name].assign(split=name) for name in SPLITS], ignore_index=True)
+    corpus["text_id"] = corpus.groupby(["split", "text_id"], sort=False).ngroup()
+    by_text = corpus.groupby("text_id")["sentence"]
+    corpus["previous"] = by_text.shift(1).fillna("")
+    corpus["next"] = by_text.shift(-1).fillna("")
+    return corpus[["split", "text_id", "previous", "sentence", "next", *LABELS]]
+
+
+def split_of(corpus: pd.DataFrame, split: str) -> pd.DataFrame:
+    """Return the rows of one split, under their index in the corpus."""
+    return corpus[corpus["split"] == split]
+
+
+def content_order(rows: pd.DataFrame) -> pd.Index:
+    """Return the index with texts sorted by their letters: the same order for every copy of a corpus."""
+    letters = rows["sentence"].map(fold).groupby(rows["text_id"]).sum()
+    return rows["text_id"].map(letters.rank(method="first")).sort_values(kind="stable").index
+
+
+def fingerprint(rows: pd.DataFrame) -> str:
+    """Hash letters, digits, labels and text starts. Spacing, file format and the order of texts do not count."""
+    rows = rows.loc[content_order(rows)]
+    flags = rows[list(LABELS)].assign(start=~rows["text_id"].duplicated()).to_numpy(dtype="uint8")
+    lines = (fold(text).encode() + row.tobytes() for text, row in zip(rows["sentence"], flags, strict=True))
+    return hashlib.sha256(b"\n".join(lines)).hexdigest()[:12]
+
+
+def fingerprints(corpus: pd.DataFrame) -> dict[str, str]:
+    """Return the fingerprint of each split."""
+    return {split: fingerprint(split_of(corpus, split)) for split in SPLITS}
+
+
+def held_out(corpus: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows that a run predicts: validation and test."""
+    return corpus[corpus["split"] != "train"]
+
+
+def label_table(found: Iterable[Iterable[str]]) -> pd.DataFrame:
+    """Turn each sentence's label names, in English or French, into 19 boolean columns."""
+    complete = [with_implied(map(canonical, names)) for names in found]
+    return pd.DataFrame([[label in labels for label in LABELS] for labels in complete], columns=LABELS, dtype=bool)
+
+
+def sizes(rows: pd.DataFrame) -> dict[str, int]:
+    """Count texts, sentences and emotional sentences."""
+    return {"texts": rows["text_id"].nunique(), "sentences": len(rows), "emotional": int(rows["emotional"].sum())}
