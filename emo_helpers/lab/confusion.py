@@ -1,0 +1,60 @@
+"""Confusion matrices for multi-label tasks, and the errors behind them."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from emo_helpers.lab.runs import Run
+
+NONE = "none"
+
+
+def confusion(gold: pd.DataFrame, predicted: pd.DataFrame, *, set_hits_aside: bool = False) -> pd.DataFrame:
+    """Count each pair of a reference label (row) and a predicted label (column) that share a sentence.
+
+    A side with no label counts as `none`. With `set_hits_aside`, a label on both sides counts on the diagonal alone,
+    and only missed and invented labels are paired, so that a perfect prediction gives a diagonal matrix.
+    """
+    gold, predicted = gold[predicted.columns], predicted.loc[gold.index]
+    if not set_hits_aside:
+        return _pairs(gold, predicted)
+    wrong = (gold != predicted).any(axis=1)
+    matrix = _pairs((gold & ~predicted)[wrong], (predicted & ~gold)[wrong])
+    for label, hits in (_with_none(gold) & _with_none(predicted)).sum().items():
+        matrix.loc[label, label] += hits
+    return matrix
+
+
+def mean_confusion(
+    rows: pd.DataFrame, runs: Sequence[Run], labels: Sequence[str], *, set_hits_aside: bool = False
+) -> pd.DataFrame:
+    """Return the matrix of one task's labels, as a mean over seeds."""
+    matrices = [confusion(rows, run.decisions(rows)[list(labels)], set_hits_aside=set_hits_aside) for run in runs]
+    return sum(matrices[1:], matrices[0]) / len(runs)
+
+
+def worst_errors(rows: pd.DataFrame, runs: Sequence[Run], n: int) -> pd.DataFrame:
+    """Return the `n` wrong sentences where the mean score of a label is farthest from the reference."""
+    scores = pd.concat([run.scores.loc[rows.index] for run in runs]).groupby(level=0).mean()
+    gold = rows[scores.columns]
+    distance = (scores - gold).abs()
+    table = rows[["previous", "sentence", "next"]].assign(
+        reference=_names(gold),
+        predicted=_names(scores >= 0.5),
+        worst=distance.idxmax(axis=1),
+        off_by=distance.max(axis=1),
+    )
+    return table[table["reference"] != table["predicted"]].nlargest(n, "off_by")
+
+
+def _names(flags: pd.DataFrame) -> list[str]:
+    return [", ".join(flags.columns[row]) or NONE for row in flags.to_numpy()]
+
+
+def _with_none(flags: pd.DataFrame) -> pd.DataFrame:
+    return flags.assign(**{NONE: ~flags.any(axis=1)})
+
+
+def _pairs(gold: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
+    matrix = _with_none(gold).astype(int).T @ _with_none(predicted).astype(int)
+    return matrix.rename_axis(index="reference", columns="predicted")

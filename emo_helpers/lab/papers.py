@@ -1,0 +1,76 @@
+"""The papers' own figures, and tables that set ours beside them."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+
+import pandas as pd
+
+from emo_helpers.lab import metrics
+from emo_helpers.lab.outputs import MISSING
+from emo_helpers.lab.runs import Run, describe
+
+_HEADINGS = {"recall": "R", "precision": "P", "f1": "F1"}
+
+
+@cache
+def _figures() -> pd.DataFrame:
+    with files(__package__).joinpath("papers.csv").open(encoding="utf-8") as file:
+        return pd.read_csv(file, dtype={"table": str})
+
+
+def quoted(table: str, paper: str = "etienne2024") -> pd.DataFrame:
+    """Return one table as printed: `system`, `label`, `metric`, `value`, and a `note` on slips."""
+    figures = _figures()
+    return figures[(figures["paper"] == paper) & (figures["table"] == table)].drop(columns=["paper", "table"])
+
+
+def grid(table: str, system: str) -> pd.DataFrame:
+    """Return one system's figures in a table, a row per label and a column per metric, in the paper's order."""
+    rows = quoted(table).query("system == @system")
+    wide = rows.pivot(index="label", columns="metric", values="value")
+    return wide.reindex(index=rows["label"].unique(), columns=rows["metric"].unique()).rename_axis(
+        index=None, columns=None
+    )
+
+
+def with_interval(scores: pd.DataFrame, sign: str = "") -> pd.Series:
+    """Write each row of `metrics.score` as `0.75 [0.72, 0.78]`."""
+    template = "{value:#.2f} [{ci_low:#.2f}, {ci_high:#.2f}]".replace("#", sign + "z")
+    words = pd.Series([template.format(**row) for row in scores.to_dict("records")], scores.index)
+    return words.where(scores["value"].notna(), MISSING)
+
+
+def beside(scores: pd.DataFrame, table: str, system: str, labels: Sequence[str]) -> pd.DataFrame:
+    """Set our recall, precision and F1 for `labels` beside the paper's figures for `system`."""
+    labels = [label for label in labels if label in scores.index]
+    ours = with_interval(scores).unstack().loc[labels, list(metrics.METRICS)]
+    theirs = grid(table, system).reindex(index=labels, columns=list(metrics.METRICS))
+    parts = {"here": ours.rename(columns=_HEADINGS), "paper (quoted)": theirs.rename(columns=_HEADINGS)}
+    support = scores["support"].groupby("label").first()
+    parts["here"].insert(0, "support", support)
+    return pd.concat(parts, axis=1).rename_axis(index=None, columns=[None, None])
+
+
+def table_5(rows: pd.DataFrame, systems: Mapping[str, Sequence[Run]], also: Sequence[str] = ()) -> pd.DataFrame:
+    """Return macro figures by task and system. Systems in `also` that were not run here are quoted alone."""
+    tasks = ["task A", "task B", "task C", "task D", metrics.PRESENT]
+    parts = {}
+    for system, runs in systems.items():
+        scores = metrics.score(rows, [run.decisions(rows) for run in runs])
+        parts[system] = beside(scores, "5", system, tasks).drop(columns=("here", "support"))
+        parts[system]["here", "status"] = runs[0].experiment.status
+    for system in (name for name in also if name not in systems):
+        parts[system] = pd.concat({"paper (quoted)": grid("5", system).rename(columns=_HEADINGS)}, axis=1)
+        parts[system]["here", "status"] = "quoted"
+    table = pd.concat(parts).swaplevel().sort_index(level=0, sort_remaining=False, kind="stable")
+    return table[["here", "paper (quoted)"]].fillna({column: MISSING for column in table if column[0] == "here"})
+
+
+def provenance(systems: Mapping[str, Sequence[Run]]) -> pd.DataFrame:
+    """Return what each system's figures are, and the name under which its runs are stored."""
+    return pd.DataFrame(
+        [(describe(runs), runs[0].experiment.name, (runs[0].revision or MISSING)[:7]) for runs in systems.values()],
+        index=list(systems),
+        columns=["what it is", "run", "encoder revision"],
+    )

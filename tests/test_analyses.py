@@ -1,0 +1,71 @@
+import pandas as pd
+import pytest
+
+from emo_helpers.lab import interaction, papers
+from emo_helpers.lab.confusion import mean_confusion, worst_errors
+from emo_helpers.lab.glozz import Units
+from emo_helpers.lab.runs import Experiment, Run
+from emo_helpers.lab.sentences import label_table
+from emo_helpers.labels import LABELS, TASKS, TYPES
+
+
+@pytest.fixture
+def rows():
+    labels = [["labeled", "anger", "behavioral", "fear"], ["labeled", "anger"], ["labeled", "joy"], []]
+    return label_table(labels).assign(text_id=[0, 0, 1, 1], previous="", sentence=list("abcd"), next="")
+
+
+def run_with(scores, status="ours"):
+    return Run(Experiment("toy", {}, status), 0, {}, scores.astype(float), None, [], "")
+
+
+def test_units_drop_the_pairs_that_sentences_invent(rows):
+    table = [
+        (0, "labeled", ("anger",)),
+        (0, "behavioral", ("fear",)),
+        (1, "labeled", ("anger",)),
+        (2, None, ("other",)),
+    ]
+    units = Units(pd.DataFrame(table, columns=["row", "mode", "categories"]), pd.Series())
+    by_sentence = interaction.shares(interaction.sentence_pairs(rows))
+    by_unit = interaction.shares(interaction.unit_pairs(rows, units))
+    assert by_sentence.loc["labeled", "anger"] == pytest.approx(200 / 3)
+    assert by_unit.loc["labeled", "anger"] == by_unit.loc["behavioral", "fear"] == 100
+    assert by_unit["guilt"].isna().all()
+
+
+def test_pair_scores_take_the_pair_as_reference_and_one_label_as_prediction(rows):
+    pairs = interaction.sentence_pairs(rows)
+    of_mode, of_category = (interaction.pair_scores(rows, pairs, [rows], of)["value"] for of in ("mode", "category"))
+    assert of_mode["labeled", "anger"] == pytest.approx(2 * 2 / (2 + 3))
+    assert of_category["behavioral", "anger"] == pytest.approx(2 * 1 / (1 + 2))
+    assert pd.isna(of_mode["displayed", "anger"])
+
+
+def test_worst_errors_are_wrong_sentences_surest_first(rows):
+    scores = rows[list(LABELS)].astype(float)
+    scores.loc[3, "joy"], scores.loc[1, "anger"], scores.loc[2, "fear"] = 0.6, 0.1, 0.4
+    errors = worst_errors(rows, [run_with(scores)], 10)
+    assert errors[["sentence", "worst"]].to_numpy().tolist() == [["b", "anger"], ["d", "joy"]]
+
+
+def test_confusion_is_a_mean_over_seeds(rows):
+    runs = [run_with(rows[list(LABELS)]), run_with(rows[list(LABELS)] & False)]
+    assert mean_confusion(rows, runs, TYPES).loc["basic", ["basic", "none"]].tolist() == [1.5, 1.5]
+
+
+def test_table_5_sets_each_system_beside_its_own_quoted_row(rows):
+    table = papers.table_5(rows, {"svm-tokens": [run_with(rows[list(LABELS)], "stand-in")]}, also=["triplets-AC"])
+    ours, theirs = table.loc["task A", "svm-tokens"], table.loc["task C", "triplets-AC"]
+    assert (ours["here", "F1"], ours["here", "status"]) == ("1.00 [1.00, 1.00]", "stand-in")
+    assert ours["paper (quoted)", "F1"] == 0.56
+    assert (theirs["here", "F1"], theirs["here", "status"], theirs["paper (quoted)", "F1"]) == ("–", "quoted", 0.27)
+
+
+def test_quoted_tables_agree_with_each_other():
+    by_label, by_task = papers.grid("9", "triplets"), papers.grid("5", "triplets")
+    for task, labels in TASKS.items():
+        assert by_label.loc[list(labels)].mean().tolist() == pytest.approx(
+            by_task.loc[f"task {task}"].tolist(), abs=0.01
+        )
+    assert papers.grid("10a", "corpus").sum().between(99, 101).all()

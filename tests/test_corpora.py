@@ -1,0 +1,131 @@
+import shutil
+from zipfile import ZipFile
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from emo_helpers.errors import EmoError, UnavailableError
+from emo_helpers.lab import emotexttokids, glozz, papers, sample, sentences
+from emo_helpers.lab.workspace import Workspace
+from emo_helpers.labels import LABELS, fold
+
+
+@pytest.fixture
+def copy(real, tmp_path, monkeypatch):
+    """A copy of the sentence corpus that a test may damage."""
+    (tmp_path / emotexttokids.FOLDER).mkdir()
+    for file in real(emotexttokids.FOLDER).iterdir():
+        shutil.copyfile(file, tmp_path / emotexttokids.FOLDER / file.name)
+    monkeypatch.setenv("EMO_DATA_DIR", str(tmp_path))
+    return next((tmp_path / emotexttokids.FOLDER).glob("train*"))
+
+
+def test_totals_are_the_papers(corpus):
+    assert sentences.sizes(corpus) == papers.grid("2", "corpus").loc["total"].drop("tokens").to_dict()
+
+
+def test_neighbours_are_those_released(corpus, real):
+    released = pd.read_parquet(next(real(emotexttokids.FOLDER).glob("test*")))
+    test = sentences.split_of(corpus, "test")
+    for side in ("previous", "next"):
+        # The released neighbours keep three quotation marks that the sentences themselves have lost.
+        assert list(map(fold, test[side])) == list(map(fold, released[f"{side}_sentence"].fillna("")))
+
+
+def test_spacing_typography_and_extra_columns_do_not_count_as_changes(corpus, copy):
+    rows = pd.read_parquet(copy)
+    rows.assign(target_sentence=rows["target_sentence"].str.replace("’", "'") + " \r\n", note=1).to_parquet(copy)
+    assert sentences.fingerprints(emotexttokids.load()) == sentences.fingerprints(corpus)
+
+
+def reword(rows):
+    rows.loc[7, "target_sentence"] = "Une autre phrase."
+    return rows
+
+
+def relabel(rows):
+    return rows.assign(
+        categories=[["Joie" if name == "Peur" else name for name in names] for names in rows["categories"]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda rows: rows[:-60], "19,500 sentences for 19,560"),
+        (lambda rows: rows[:0], "0 sentences for 19,560"),
+        (reword, "a sentence or a label differs"),
+        (relabel, "a sentence or a label differs"),
+        (lambda rows: rows.drop(columns="modes"), "cannot be read.*modes"),
+    ],
+)
+def test_a_changed_corpus_says_what_is_wrong_and_what_to_do(copy, change, message):
+    change(pd.read_parquet(copy)).to_parquet(copy)
+    with pytest.raises(EmoError, match=f"{message}.*Replace it") as caught:
+        emotexttokids.load()
+    assert not isinstance(caught.value, UnavailableError)
+
+
+def test_a_cut_or_absent_file_is_named(copy):
+    copy.write_bytes(copy.read_bytes()[:1000])
+    with pytest.raises(EmoError, match=f"{copy.name} cannot be read"):
+        emotexttokids.load()
+    copy.unlink()
+    with pytest.raises(EmoError, match=r"no train\*.parquet"):
+        emotexttokids.load()
+
+
+def test_a_folder_without_the_corpus_is_an_error_and_not_a_substitute(tmp_path, monkeypatch):
+    monkeypatch.setenv("EMO_DATA_DIR", str(tmp_path))
+    with pytest.raises(UnavailableError, match="no emotexttokids in EMO_DATA_DIR"):
+        _ = Workspace("quick").corpus
+
+
+def test_missing_or_damaged_units_skip_their_section(copy, capsys):
+    lab = Workspace("quick")
+    assert lab.units() is None
+    assert "Skipping this section" in capsys.readouterr().out
+    (copy.parents[1] / glozz.FILE).write_bytes(b"PK")
+    assert lab.units() is None
+    assert "cut or changed" in capsys.readouterr().out
+
+
+def test_units_give_the_released_sentence_labels(corpus, real):
+    real(glozz.FILE)
+    units = glozz.load(corpus)
+    assert (units.sentence_labels(corpus) == corpus[list(LABELS)]).all(axis=1).mean() > 0.9998
+    assert corpus["text_id"].map(units.sources).value_counts().to_dict() == {
+        "PtitLibe": 12130,
+        "Albert_dataset": 11757,
+        "LitteratureJeunesse": 2600,
+        "CorpusCovid": 1424,
+    }
+
+
+SENTENCES = st.tuples(
+    st.sampled_from(["", "— ", "« "]), st.text("aéœ1ﬁ", min_size=1), st.sampled_from([".", " !", "… »"])
+)
+
+
+@given(st.lists(SENTENCES.map("".join), min_size=1, max_size=5), st.sampled_from([" ", "\r\n", ""]), st.data())
+def test_a_unit_lands_in_its_sentence_even_on_punctuation(tmp_path_factory, texts, gap, data):
+    row = data.draw(st.integers(0, len(texts) - 1))
+    start = sum(len(text + gap) for text in texts[:row]) + data.draw(st.integers(0, len(texts[row]) - 1))
+    features = {"Mode": "Montree", "Categorie": "Joie", "Categorie2": "Fierte"}
+    described = "".join(f'<feature name="{name}">{value}</feature>' for name, value in features.items())
+    placed = f'<singlePosition index="{start}"/><singlePosition index="{start + 1}"/>'
+    xml = f"<all><unit><characterisation><type>SitEmo</type>{described}</characterisation>{placed}</unit></all>"
+    path = tmp_path_factory.mktemp("glozz") / "units.zip"
+    with ZipFile(path, "w") as archive:
+        archive.writestr("repository/data/raw/glozz/tales/ac/one.ac", gap.join(texts))
+        archive.writestr("repository/data/raw/glozz/tales/aa/one.aa", xml)
+    units = glozz.read(path, pd.DataFrame({"text_id": 0, "sentence": texts}))
+    assert units.table.to_numpy().tolist() == [[row, "displayed", ("joy", "pride")]]
+
+
+def test_the_sample_is_well_formed(toy):
+    assert not toy["sentence"].str.contains(r"[\[\]|]").any()
+    assert sentences.split_of(toy, "train")[list(LABELS)].any().all()
+    pd.testing.assert_frame_equal(sample.units().sentence_labels(toy), toy[list(LABELS)])
