@@ -1,0 +1,118 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.svm import LinearSVC
+from xgboost import XGBClassifier
+
+from emo_helpers.errors import EmoError
+from emo_helpers.lab import baselines, recipes, runs, workspace
+from emo_helpers.lab.runs import Experiment, Outcome, Run
+from emo_helpers.lab.sentences import SPLITS, held_out, join_splits, split_of
+from emo_helpers.labels import LABELS
+
+EXPERIMENT = Experiment("oracle", {"rate": 1}, "ours")
+
+
+def oracle(corpus):
+    return Outcome(held_out(corpus)[list(LABELS)])
+
+
+@pytest.fixture
+def open_lab(toy, tmp_path, monkeypatch, no_corpora):
+    """Open a workspace in an empty project, with the sample sentences in place of the real ones."""
+    monkeypatch.setattr(workspace, "project_root", lambda: tmp_path / "project")
+    monkeypatch.setattr(workspace.emotexttokids, "load", lambda: toy)
+    return workspace.Workspace
+
+
+@pytest.fixture
+def record(toy, tmp_path):
+    runs.save(Run.of(EXPERIMENT, 0, toy, oracle(toy)), tmp_path, toy)
+    return runs.record_path(tmp_path, EXPERIMENT.name, 0)
+
+
+def test_a_run_lines_up_with_a_copy_whose_texts_are_in_another_order(toy, record):
+    other = join_splits({s: split_of(toy, s).sort_values("text_id", ascending=False, kind="stable") for s in SPLITS})
+    assert other["sentence"].tolist() != toy["sentence"].tolist()
+    pd.testing.assert_frame_equal(runs.load(record, other).decisions(held_out(other)), oracle(other).scores)
+
+
+def test_a_run_is_not_scored_against_other_data(toy, record):
+    changed = toy.copy()
+    changed.loc[len(toy) - 1, "joy"] = True
+    with pytest.raises(EmoError, match="other data"):
+        runs.load(record, changed)
+
+
+def test_a_cut_or_later_run_is_named(toy, record):
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 2}))
+    with pytest.raises(EmoError, match="Upgrade"):
+        runs.load(record, toy)
+    record.with_suffix(".parquet").write_bytes(b"PAR1")
+    with pytest.raises(EmoError, match="seed-0.json cannot be read"):
+        runs.load(record, toy)
+
+
+def test_rounding_moves_no_score_across_the_threshold(toy):
+    scores = pd.DataFrame({"joy": np.float32([0.49999, 0.5])})
+    assert Run.of(EXPERIMENT, 0, toy, Outcome(scores)).decisions(scores)["joy"].tolist() == [False, True]
+
+
+def test_full_trains_once_and_quick_only_reads(toy, open_lab):
+    calls = []
+
+    def compute(folder):
+        calls.append(folder)
+        return oracle(toy)
+
+    with pytest.raises(EmoError, match="full profile"):
+        open_lab("quick").run(EXPERIMENT, 0, compute)
+    trained = open_lab("full").run(EXPERIMENT, 0, compute)
+    for profile in ("full", "quick"):
+        pd.testing.assert_frame_equal(open_lab(profile).run(EXPERIMENT, 0, compute).scores, trained.scores)
+    assert len(calls) == 1
+
+
+def test_other_settings_overwrite_nothing_and_the_latest_run_is_the_default(toy, open_lab):
+    lab, later = open_lab("full"), Experiment("oracle", {"rate": 2}, "ours")
+    for experiment, seed in [(EXPERIMENT, 0), (later, 0), (later, 1)]:
+        lab.run(experiment, seed, lambda _: oracle(toy))
+    assert [(run.experiment, run.seed) for run in recipes.open_runs(lab, "oracle")] == [(later, 0), (later, 1)]
+    assert recipes.open_runs(lab, EXPERIMENT.name)[0].experiment == EXPERIMENT
+    with pytest.raises(EmoError, match=f"no run 'orcale'.*{later.name}"):
+        recipes.open_runs(lab, "orcale")
+
+
+def test_an_analysis_refuses_a_run_without_its_tasks(toy, open_lab):
+    lab = open_lab("full")
+    lab.run(EXPERIMENT, 0, lambda _: Outcome(oracle(toy).scores[["emotional"]]))
+    with pytest.raises(EmoError, match="tasks B and D"):
+        recipes.open_runs(lab, "oracle", tasks="BD")
+
+
+def test_naive_follows_the_training_frequencies(toy, open_lab):
+    lab = open_lab("quick")
+    drawn = pd.concat([baselines.naive(lab, seed).scores for seed in range(20)]).mean()
+    np.testing.assert_allclose(drawn, split_of(toy, "train")[list(LABELS)].mean(), atol=0.05)
+
+
+@pytest.mark.parametrize("classifier", [LinearSVC(), XGBClassifier(n_estimators=5, n_jobs=1)], ids=["svm", "xgboost"])
+def test_the_papers_classifiers_decide_alike_under_any_seed(toy, open_lab, classifier):
+    train, rows = split_of(toy, "train"), held_out(toy)
+    bag = baselines.BagOfTokens("tiny").fit(train["sentence"])
+    (run,) = baselines.baseline(open_lab("sample"), "bag", bag, classifier, status="reproduced", seeds=3)
+    direct = classifier.set_params(random_state=7).fit(bag.transform(train["sentence"]), train["emotional"])
+    assert (
+        run.decisions(rows)["emotional"].tolist()
+        == direct.predict(bag.transform(rows["sentence"])).astype(bool).tolist()
+    )
+    assert run.experiment.status == "sample data"
+
+
+def test_a_classifier_that_samples_gets_every_seed(open_lab):
+    classifier = XGBClassifier(n_estimators=3, subsample=0.5, n_jobs=1)
+    embeddings = baselines.SentenceEmbeddings("tiny")
+    first, second = baselines.baseline(open_lab("sample"), "xgboost", embeddings, classifier, status="ours", seeds=2)
+    assert not first.scores.equals(second.scores)
