@@ -1,0 +1,27 @@
+"""What nbval needs in order to check these notebooks in full."""
+
+import os
+
+import pytest
+from nbval.plugin import IPyNbCell
+
+from emo_helpers.lab import emotexttokids, glozz, sources
+
+# A notebook that holds these words cannot give its stored outputs without these data.
+NEEDS = {"Workspace(": emotexttokids.FOLDER, "lab.units(": glozz.FILE}
+
+
+def pytest_runtest_setup(item):
+    if not isinstance(item, IPyNbCell):
+        return
+    # nbval runs such a cell, compares nothing, and passes.
+    if item.cell.execution_count is None and item.cell.source.strip():
+        pytest.fail("This cell has no stored output. `make notebooks` stores it.", pytrace=False)
+    code = "\n".join(cell.source for cell in item.parent.nb.cells if cell.cell_type == "code")
+    for words, name in NEEDS.items():
+        if words in code and (reason := sources.absence(name)):
+            pytest.skip(reason)
+    # Progress bars depend on the machine's speed, and are not stored.
+    item.parent.skip_compare = (*item.parent.skip_compare, "stderr")
+    # A check leaves the committed figures alone. The kernel, not yet started, inherits this.
+    os.environ["EMO_FIGURES_DIR"] = str(item.config.cache.mkdir("figures"))
