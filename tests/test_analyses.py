@@ -3,9 +3,9 @@ import pytest
 
 from emo_helpers.lab import interaction, papers
 from emo_helpers.lab.confusion import mean_confusion, worst_errors
-from emo_helpers.lab.glozz import Units
 from emo_helpers.lab.runs import Experiment, Run
 from emo_helpers.lab.sentences import label_table
+from emo_helpers.lab.units import Record, Units
 from emo_helpers.labels import LABELS, TASKS, TYPES
 
 
@@ -20,13 +20,8 @@ def run_with(scores, status="ours"):
 
 
 def test_units_drop_the_pairs_that_sentences_invent(rows):
-    table = [
-        (0, "labeled", ("anger",)),
-        (0, "behavioral", ("fear",)),
-        (1, "labeled", ("anger",)),
-        (2, None, ("other",)),
-    ]
-    units = Units(pd.DataFrame(table, columns=["row", "mode", "categories"]), pd.Series())
+    pairs = [(0, "labeled", "anger"), (0, "behavioral", "fear"), (1, "labeled", "anger"), (2, None, "other")]
+    units = Units([Record(row, 0, 1, mode, (category,)) for row, mode, category in pairs], {})
     by_sentence = interaction.shares(interaction.sentence_pairs(rows))
     by_unit = interaction.shares(interaction.unit_pairs(rows, units))
     assert by_sentence.loc["labeled", "anger"] == pytest.approx(200 / 3)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emo_helpers.errors import EmoError, UnavailableError
-from emo_helpers.lab import emotexttokids, glozz, papers, sample, sentences
+from emo_helpers.lab import emotexttokids, glozz, papers, sentences, written
 from emo_helpers.lab.workspace import Workspace
 from emo_helpers.labels import LABELS, fold
 
@@ -112,7 +112,8 @@ SENTENCES = st.tuples(
 @given(st.lists(SENTENCES.map("".join), min_size=1, max_size=5), st.sampled_from([" ", "\r\n", ""]), st.data())
 def test_a_unit_lands_in_its_sentence_even_on_punctuation(tmp_path_factory, texts, gap, data):
     row = data.draw(st.integers(0, len(texts) - 1))
-    start = sum(len(text + gap) for text in texts[:row]) + data.draw(st.integers(0, len(texts[row]) - 1))
+    inside = data.draw(st.integers(0, len(texts[row]) - 1))
+    start = sum(len(text + gap) for text in texts[:row]) + inside
     features = {"Mode": "Montree", "Categorie": "Joie", "Categorie2": "Fierte"}
     described = "".join(f'<feature name="{name}">{value}</feature>' for name, value in features.items())
     placed = f'<singlePosition index="{start}"/><singlePosition index="{start + 1}"/>'
@@ -122,10 +123,27 @@ def test_a_unit_lands_in_its_sentence_even_on_punctuation(tmp_path_factory, text
         archive.writestr("repository/data/raw/glozz/tales/ac/one.ac", gap.join(texts))
         archive.writestr("repository/data/raw/glozz/tales/aa/one.aa", xml)
     units = glozz.read(path, pd.DataFrame({"text_id": 0, "sentence": texts}))
-    assert units.table.to_numpy().tolist() == [[row, "displayed", ("joy", "pride")]]
+    assert units.records == [(row, inside, inside + 1, "displayed", ("joy", "pride"), None)]
 
 
-def test_the_sample_is_well_formed(toy):
-    assert not toy["sentence"].str.contains(r"[\[\]|]").any()
-    assert sentences.split_of(toy, "train")[list(LABELS)].any().all()
-    pd.testing.assert_frame_equal(sample.units().sentence_labels(toy), toy[list(LABELS)])
+@pytest.mark.parametrize("name", ["sample", "supplement", "challenge"])
+def test_model_written_corpora_are_well_formed(name):
+    rows, units = written.load(name)
+    assert not rows["sentence"].str.contains(r"[\[\]|]").any()
+    assert rows[list(LABELS)].any().all()
+    assert all((unit.mode is None) == (unit.categories == ("other",)) for unit in units.records)
+
+
+def test_challenge_sentences_are_kept_out_of_training():
+    challenge, supplement = (set(written.load(name)[0]["sentence"].map(fold)) for name in ("challenge", "supplement"))
+    assert not challenge & supplement
+
+
+def test_markup_gives_offsets_and_the_nearest_mention():
+    rows, units = written.parse(
+        "= test tale\nElle rentre.\n[Oh|displayed|joy|Elle] ! il [rit|behavioral|joy|il], dit-il."
+    )
+    assert rows["sentence"].tolist() == ["Elle rentre.", "Oh ! il rit, dit-il."]
+    assert [(unit.start, unit.end, unit.who) for unit in units.records] == [(0, 2, (0, 0, 4)), (8, 11, (1, 5, 7))]
+    with pytest.raises(EmoError, match="'Léa' is not in or beside"):
+        written.parse("= test tale\nElle [rit|behavioral|joy|Léa].")

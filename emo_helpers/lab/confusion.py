@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from emo_helpers.lab.runs import Run
+from emo_helpers.lab.sentences import label_names
 
 NONE = "none"
 
@@ -39,16 +40,12 @@ def worst_errors(rows: pd.DataFrame, runs: Sequence[Run], n: int) -> pd.DataFram
     gold = rows[scores.columns]
     distance = (scores - gold).abs()
     table = rows[["previous", "sentence", "next"]].assign(
-        reference=_names(gold),
-        predicted=_names(scores >= 0.5),
+        reference=label_names(gold),
+        predicted=label_names(scores >= 0.5),
         worst=distance.idxmax(axis=1),
         off_by=distance.max(axis=1),
     )
     return table[table["reference"] != table["predicted"]].nlargest(n, "off_by")
-
-
-def _names(flags: pd.DataFrame) -> list[str]:
-    return [", ".join(flags.columns[row]) or NONE for row in flags.to_numpy()]
 
 
 def _with_none(flags: pd.DataFrame) -> pd.DataFrame:

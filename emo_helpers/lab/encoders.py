@@ -15,8 +15,8 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from emo_helpers.errors import UnavailableError
-from emo_helpers.lab import sample
-from emo_helpers.lab.sample import TINY_ENCODER
+from emo_helpers.lab import written
+from emo_helpers.lab.parameters import TINY_ENCODER
 from emo_helpers.lab.sentences import split_of
 
 transformers.logging.set_verbosity_error()
@@ -48,7 +48,7 @@ class Encoder:
         if self.name == TINY_ENCODER:
             size = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 128}
             return architecture.from_config(
-                transformers.BertConfig(vocab_size=len(self.tokenizer), **size, **config),
+                transformers.BertConfig(vocab_size=len(self.tokenizer), **size | config),
             )
         with _loading(self.name):
             return architecture.from_pretrained(self.name, revision=self.revision, dtype=torch.float32, **config)
@@ -80,7 +80,7 @@ def _loading(name: str) -> Iterator[None]:
 
 def _tiny_tokenizer() -> Any:
     """Build a tokenizer from the words and letters of the sample's training split."""
-    text = " ".join(["before: current: after:", *split_of(sample.corpus(), "train")["sentence"]]).lower()
+    text = " ".join(["before: current: after:", *split_of(written.load("sample")[0], "train")["sentence"]]).lower()
     letters = set(text + string.ascii_lowercase + string.digits + string.punctuation + "âçèêëîïôùûü«»’—…") - {" "}
     pieces = sorted({*re.findall(r"\w+", text), *letters, *(f"##{letter}" for letter in letters)})
     special = {"pad_token": "<pad>", "unk_token": "<unk>", "cls_token": "<s>", "sep_token": "</s>"}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from emo_helpers.lab import metrics, parameters
-from emo_helpers.lab.glozz import Units
+from emo_helpers.lab.units import Units
 from emo_helpers.labels import CATEGORIES, MODES
 
 PAIRED_CATEGORIES = [category for category in CATEGORIES if category != "other"]  # "other" has no mode
@@ -22,9 +22,8 @@ def sentence_pairs(rows: pd.DataFrame) -> pd.DataFrame:
 
 def unit_pairs(rows: pd.DataFrame, units: Units) -> pd.DataFrame:
     """Pair a mode and a category only where one unit of the sentence has both."""
-    table = units.table.explode("categories")
-    found = table.groupby(["mode", "categories"])["row"].agg(set)
-    return pd.DataFrame({pair: rows.index.isin(found.get(pair, ())) for pair in _PAIRS}, rows.index)
+    found = {(unit.row, unit.mode, category) for unit in units.records for category in unit.categories}
+    return pd.DataFrame({pair: [(row, *pair) in found for row in rows.index] for pair in _PAIRS}, rows.index)
 
 
 def as_grid(values: pd.Series) -> pd.DataFrame:

@@ -74,3 +74,12 @@ def provenance(systems: Mapping[str, Sequence[Run]]) -> pd.DataFrame:
         index=list(systems),
         columns=["what it is", "run", "encoder revision"],
     )
+
+
+def stand_ins(systems: Mapping[str, Sequence[Run]]) -> str:
+    """Say, for a title, which encoder and budget each stand-in has."""
+    by_detail: dict[str, list[str]] = {}
+    for name, runs in systems.items():
+        if runs[0].experiment.status == "stand-in":
+            by_detail.setdefault(runs[0].experiment.detail, []).append(name)
+    return " ".join(f"Stand-in for {', '.join(names)}: {detail}." for detail, names in by_detail.items())

@@ -46,7 +46,7 @@ def heatmap(
     options = {"cmap": "Blues", "cbar": False, "linewidths": 0.5, "annot_kws": {"size": 8}}
     sns.heatmap(colours, annot=words, fmt="", vmin=0, vmax=top, xticklabels=True, yticklabels=True, ax=axes, **options)
     axes.set(title=title, xlabel="", ylabel="")
-    axes.tick_params(axis="y", rotation=0)
+    axes.tick_params(rotation=0)
     if len(values.columns) > 5:
         pyplot.setp(axes.get_xticklabels(), rotation=30, ha="right", rotation_mode="anchor")
 
@@ -62,7 +62,7 @@ def intervals(axes: Axes, scores: pd.DataFrame, paper: pd.Series, title: str = "
     places = np.arange(len(scores))
     axes.hlines(places, scores["ci_low"], scores["ci_high"], color="C0")
     axes.plot(scores["value"], places, "o", color="C0", label="here, with 95% interval")
-    axes.plot(paper.reindex(scores.index), places, "X", color="C1", label="paper (quoted, on its own split)")
+    axes.plot(paper.reindex(scores.index), places, "x", color="C1", mew=2, label="paper (quoted, on its own split)")
     axes.set(yticks=places, yticklabels=scores.index, ylim=(len(scores) - 0.5, -0.5), xlim=(-0.03, 1), xlabel="F1")
     axes.set_title(title)
 
@@ -90,13 +90,15 @@ def learning_curves(points: pd.DataFrame) -> Figure:
     return figure
 
 
-def systems_by_task(scores: Mapping[str, pd.DataFrame], paper: pd.DataFrame, status: Mapping[str, str]) -> Figure:
+def systems_by_task(
+    scores: Mapping[str, pd.DataFrame], paper: pd.DataFrame, systems: Mapping[str, Sequence[Run]]
+) -> Figure:
     """Draw each system's macro-F1, a panel per task. `paper` is the quoted Table 5."""
     figure, axes = panels(1, len(TASKS), (10, 3.8), sharey=True)
     for panel, task in zip(axes, (f"task {letter}" for letter in TASKS), strict=True):
         ours = pd.DataFrame({name: table.loc[task, "f1"] for name, table in scores.items() if task in table.index}).T
         theirs = paper[(paper["label"] == task) & (paper["metric"] == "f1")].set_index("system")["value"]
         intervals(panel, ours.reindex(list(scores)), theirs, task)
-    axes[0].set_yticklabels([f"{name} ({status[name]})" for name in scores])
+    axes[0].set_yticklabels([f"{name} ({systems[name][0].experiment.status})" for name in scores])
     legend_below(figure)
     return figure

@@ -1,14 +1,10 @@
 """Progress of long work."""
 
 import sys
-import warnings
 from collections.abc import Collection, Iterator
 from typing import TypeVar
 
 from tqdm import tqdm
-
-# Hugging Face libraries look for widget bars when imported in a notebook. Text bars are all we need.
-warnings.filterwarnings("ignore", "IProgress not found")
 
 T = TypeVar("T")
 

@@ -7,7 +7,6 @@ from typing import Any
 from emo_helpers.errors import EmoError
 from emo_helpers.lab import parameters, runs
 from emo_helpers.lab.runs import Outcome, Run
-from emo_helpers.lab.sample import TINY_ENCODER
 from emo_helpers.lab.workspace import Workspace
 from emo_helpers.labels import TASKS, labels_of
 
@@ -64,7 +63,7 @@ class Recipe:
 
 PAPER = Recipe()
 STAND_IN = Recipe(MINILM, first_stage_epochs=1, epochs=3, learning_rate=3e-5)
-TINY = Recipe(TINY_ENCODER, first_stage_epochs=3, epochs=30, learning_rate=1e-3)
+TINY = Recipe(parameters.TINY_ENCODER, first_stage_epochs=3, epochs=30, learning_rate=1e-3)
 BY_PROFILE = {"quick": STAND_IN, "full": PAPER, "sample": TINY}
 SEEDS_BY_PROFILE = {"quick": 1, "full": 3, "sample": 2}
 

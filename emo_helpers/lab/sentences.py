@@ -65,6 +65,11 @@ def label_table(found: Iterable[Iterable[str]]) -> pd.DataFrame:
     return pd.DataFrame([[label in labels for label in LABELS] for labels in complete], columns=LABELS, dtype=bool)
 
 
+def label_names(flags: pd.DataFrame) -> list[str]:
+    """Write out the labels that are on in each row."""
+    return [", ".join(flags.columns[row]) or "none" for row in flags.to_numpy()]
+
+
 def sizes(rows: pd.DataFrame) -> dict[str, int]:
     """Count texts, sentences and emotional sentences."""
     return {"texts": rows["text_id"].nunique(), "sentences": len(rows), "emotional": int(rows["emotional"].sum())}

@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Callable
-from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -32,7 +31,7 @@ def obtain(name: str, origin: str, download: Callable[[Path], None]) -> Path:
         )
     try:
         download(path)
-    except (OSError, HTTPException) as error:
+    except Exception as error:  # each client library has errors of its own
         raise UnavailableError(
             f"{name} could not be downloaded from {origin} ({error}). Check your connection, "
             "or set EMO_DATA_DIR to a folder that holds it (docs/data.md gives the layout)."

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from torch.overrides import TorchFunctionMode
 
+from emo_helpers.errors import EmoError
 from emo_helpers.lab.files import replacing
 from emo_helpers.lab.progress import progress
 
@@ -22,6 +24,16 @@ Point = dict[str, float]
 def device() -> torch.device:
     """Return the accelerator if there is one, else the CPU."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def attention() -> str | None:
+    """Return the attention that transformers should use: on a CPU, the one whose dropout `BulkDropout` can see."""
+    return "eager" if device().type == "cpu" else None
+
+
+def positive_weights(gold: pd.DataFrame, cap: float) -> pd.Series:
+    """Return the weight of each label's positives in the loss: negatives over positives, from 1 to `cap`."""
+    return ((~gold).sum() / gold.sum().clip(lower=1)).clip(1, cap)
 
 
 def length_batches(lengths: Sequence[int], size: int, rng: np.random.Generator | None = None) -> list[np.ndarray]:
@@ -69,16 +81,22 @@ def fit(
     validate: Callable[[], Point],
     seed: int,
     checkpoint: Path,
+    settings: dict[str, Any],
     title: str,
+    schedule: Callable[[float], float] = lambda _done: 1.0,
 ) -> list[Point]:
     """Train, and return the learning curve: mean losses along each epoch, `validate()` at its end.
 
     Batches and dropout depend on the seed, epoch and step alone, so a run that is killed and started again goes on
-    from `checkpoint` to the same weights.
+    from `checkpoint` to the same weights. A checkpoint made with other `settings` is refused. `schedule` scales the
+    learning rate, given the share of training that is done.
     """
-    state: dict[str, Any] = {"epoch": 0, "step": 0, "losses": [], "curve": [], "seconds": 0.0}
+    state: dict[str, Any] = {"epoch": 0, "step": 0, "losses": [], "curve": [], "seconds": 0.0, "settings": settings}
+    rates = [group["lr"] for group in optimizer.param_groups]
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location="cpu")
+        if saved["state"]["settings"] != settings:
+            raise EmoError(f"{checkpoint} was made with other settings or data. Delete it, or train in another folder.")
         model.load_state_dict(saved["model"])
         optimizer.load_state_dict(saved["optimizer"])
         state = saved["state"]
@@ -99,6 +117,8 @@ def fit(
             with BulkDropout([seed, epoch, step]) if device().type == "cpu" else nullcontext():
                 value = loss(todo[step])
             value.backward()
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = rate * schedule((epoch + (step + 0.5) / len(todo)) / epochs)
             optimizer.step()
             optimizer.zero_grad()
             state["losses"].append(value.item())

@@ -1,6 +1,7 @@
 """The model of Étienne et al.: an encoder fine-tuned on a sentence between its two neighbours."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,8 @@ from emo_helpers.lab.encoders import Encoder, only_rows, open_encoder
 from emo_helpers.lab.metrics import macro_f1
 from emo_helpers.lab.recipes import Recipe
 from emo_helpers.lab.runs import Outcome
-from emo_helpers.lab.sentences import held_out, split_of
-from emo_helpers.lab.training import Point, device, fit, infer, length_batches
+from emo_helpers.lab.sentences import fingerprints, held_out, split_of
+from emo_helpers.lab.training import Point, attention, device, fit, infer, length_batches, positive_weights
 from emo_helpers.labels import labels_of
 
 MODEL_FORMAT_VERSION = 1
@@ -44,11 +45,6 @@ def triplet_ids(encoder: Encoder, rows: pd.DataFrame, *, context: bool = True) -
         inner = before + left + end + current + target + end + after + right if context else target
         encoded.append(start + inner + end)
     return encoded
-
-
-def positive_weights(gold: pd.DataFrame, cap: float) -> pd.Series:
-    """Return the weight of each label's positives in the loss: negatives over positives, from 1 to `cap`."""
-    return ((~gold).sum() / gold.sum().clip(lower=1)).clip(1, cap)
 
 
 def train(recipe: Recipe, corpus: pd.DataFrame, seed: int, folder: Path) -> Outcome:
@@ -86,7 +82,7 @@ class _Stage:
             AutoModelForSequenceClassification,
             id2label=dict(enumerate(labels)),
             problem_type="multi_label_classification",
-            attn_implementation="eager" if device().type == "cpu" else None,  # lets BulkDropout see its dropout
+            attn_implementation=attention(),
         )
         if self.model.config.model_type in ("bert", "camembert", "roberta", "xlm-roberta"):
             # Their head reads the first token alone, so the last feed-forward block can skip the others.
@@ -122,6 +118,7 @@ class _Stage:
                 validate=lambda: macro_f1(validation, self.predict(validation) >= 0.5),
                 seed=seed,
                 checkpoint=checkpoint,
+                settings={"recipe": asdict(recipe), "data": fingerprints(corpus)},
                 title=title,
             )
 

@@ -11,9 +11,10 @@ from IPython import get_ipython
 from matplotlib.figure import Figure
 
 from emo_helpers.errors import EmoError
-from emo_helpers.lab import emotexttokids, glozz, outputs, parameters, plots, runs, sample
+from emo_helpers.lab import emotexttokids, glozz, outputs, parameters, plots, runs, written
 from emo_helpers.lab.files import cache_dir, project_root
 from emo_helpers.lab.runs import Experiment, Outcome, Run
+from emo_helpers.lab.units import Units
 
 SAMPLE_DATA = "sample data"
 
@@ -32,12 +33,12 @@ class Workspace:
     @cached_property
     def corpus(self) -> pd.DataFrame:
         """A row per sentence: `split`, `text_id`, `previous`, `sentence`, `next` and the 19 labels."""
-        return sample.corpus() if self.is_sample else emotexttokids.load()
+        return written.load("sample")[0] if self.is_sample else emotexttokids.load()
 
-    def units(self) -> glozz.Units | None:
+    def units(self) -> Units | None:
         """Return the unit annotation, or say why its section is skipped."""
         try:
-            return sample.units() if self.is_sample else glozz.load(self.corpus)
+            return written.load("sample")[1] if self.is_sample else glozz.load(self.corpus)
         except EmoError as error:
             print(f"Skipping this section, which needs the unit annotation. {error}")
             return None
