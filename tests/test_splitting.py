@@ -1,0 +1,60 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from emo_helpers.annotator.splitting import split
+
+# Model-written. A bar marks each boundary, and is not part of the text.
+CASES = {
+    "titles": "Le Dr. Roux salue M. Petit.| Mme Roux attend.",
+    "initials": "Il lit J. R. R. Tolkien et P. Gripari.| Sa sœur dessine.",
+    "a letter at the end": "Le kiwi a de la vitamine C.| Il pousse en Italie.",
+    "era inside": "Rome naît en 753 av. J.-C. selon la légende.| Nul ne le sait.",
+    "era at the end": "César meurt en 44 av. J.-C.| Son neveu lui succède.",
+    "etc": "Prends du pain, du lait, etc. et reviens.| Il y a des clous, des vis, etc.| Range tout.",
+    "units": "La tour fait 30 m.| On la voit de loin, cf. p. 12.",
+    "numbers": "Il a couru 3.5 km en 2019.| 40 amis le suivaient.",
+    "addresses": "Écris à jean.Dupont@exemple.fr ou va sur www.exemple.Fr demain.| Merci.",
+    "dialogue lines": "— Qui est là\n|— Moi…\n|- Entre !",
+    "dialogue run together": "Il frappe.| – Qui est là ?| – Moi !| La porte s'ouvre.",
+    "speech tags": "— Attends ! cria Zoé.| « Pourquoi ? » répond-il.| Il court.",
+    "closing quotes": 'Elle dit : « Je pars. »| Il répond : "Reste."| Elle hésite.',
+    "title in quotes": "Ils chantent « Où es-tu ? » en chœur.| Tout le monde rit.",
+    "ellipses": "Il y avait… rien du tout…| Le vent tomba.",
+    "emoji": "Trop beau !!! 😀| Tu viens ?!| Allez 🎉 !",
+    "informal": "je suis rentré tard.| ma mère dormait",
+    "wrapped lines": "La petite troupe avançait lentement sur la route poudreuse menant\nRue des Lilas, où la foule attendait depuis le matin.| Il\nfaisait chaud.",  # noqa: E501
+    "headings": "Un titre\n\n|Un chapitre\n|Le jour se lève sur la vallée endormie.",
+    "lists": "Il faut :\n|1. Des œufs\n|2. Du lait",
+    "brackets": "Il a gagné (quelle joie !) et il rentre.| (Il pleut.)| Tant pis.",
+    "missing spaces": "Il pleut.|Elle sort!|Quel temps.",
+    "accented capitals": "Il est tombé.| À côté, É. Zola écrit.| Ça va.",
+}
+TYPOGRAPHY = {
+    "as written": lambda text: text,
+    "decomposed": lambda text: unicodedata.normalize("NFD", text),
+    "no-break spaces": lambda text: text.replace(" !", "\u00a0!").replace(" ?", "\u202f?").replace(" »", "\u00a0»"),
+    "no spaces": lambda text: text.replace(" !", "!").replace(" ?", "?").replace(" »", "»").replace("« ", "«"),
+    "dots and apostrophes": lambda text: text.replace("…", "...").replace("'", "’"),
+    "windows": lambda text: text.replace("\n", "\r\n"),
+    "soft hyphens": lambda text: text.replace("ou", "o\u00adu"),
+}
+
+
+@pytest.mark.parametrize("kind", CASES)
+def test_boundaries_under_any_typography(kind):
+    for name, typeset in TYPOGRAPHY.items():
+        marked = typeset(CASES[kind])
+        text = marked.replace("|", "")
+        assert [text[start:end] for start, end in split(text)] == [part.strip() for part in marked.split("|")], name
+
+
+@given(st.lists(st.sampled_from([*"aÉM.!?…«»\"'—-( )\n\r1\u0301😀", "etc", "Il"])).map("".join))
+def test_sentences_are_in_order_and_lose_nothing_but_spaces(text):
+    spans = list(split(text))
+    edges = [edge for span in spans for edge in span]
+    assert edges == sorted(edges)
+    assert all(text[start:end] == text[start:end].strip() != "" for start, end in spans)
+    assert "".join("".join(text[start:end].split()) for start, end in spans) == "".join(text.split())
