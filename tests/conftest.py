@@ -4,10 +4,14 @@ import sys
 
 import nbformat
 import pytest
+import transformers
 from hypothesis import settings
 
-from emo_helpers.lab import emotexttokids, sample, sources
+from emo_helpers.lab import emotexttokids, sources, written
+from emo_helpers.lab.encoders import open_encoder
 from emo_helpers.lab.files import project_root
+from emo_helpers.lab.single_pass import learning
+from emo_helpers.lab.single_pass.export import export
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None)
 settings.load_profile("seeded")
@@ -34,7 +38,7 @@ def corpus(real):
 
 @pytest.fixture(scope="session")
 def toy():
-    return sample.corpus()
+    return written.load("sample")[0]
 
 
 @pytest.fixture(scope="session")
@@ -76,3 +80,30 @@ def write_notebook():
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def camembert(real, tmp_path_factory):
+    """CamemBERT's own tokenizer and architecture, with a few random weights."""
+    folder = tmp_path_factory.mktemp("camembert")
+    special = {"cls_token": "<s>", "sep_token": "</s>", "pad_token": "<pad>", "unk_token": "<unk>"}
+    file = str(real("extra/camembert-tokenizer.json"))
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=file, **special)
+    size = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    config = transformers.CamembertConfig(vocab_size=32005, max_position_embeddings=514, **size)
+    transformers.CamembertForMaskedLM(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return open_encoder(str(folder))
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The training folder of a tiny single-pass model that knows the sample by heart."""
+    folder = tmp_path_factory.mktemp("trained")
+    learning.train(learning.TINY, *written.load("sample"), folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def exported(trained, tmp_path_factory):
+    return export(trained, tmp_path_factory.mktemp("exported"))

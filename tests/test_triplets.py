@@ -27,20 +27,6 @@ def tiny():
 
 
 @pytest.fixture(scope="module")
-def camembert(real, tmp_path_factory):
-    """CamemBERT's own tokenizer and architecture, with a few random weights."""
-    folder = tmp_path_factory.mktemp("camembert")
-    special = {"cls_token": "<s>", "sep_token": "</s>", "pad_token": "<pad>", "unk_token": "<unk>"}
-    file = str(real("extra/camembert-tokenizer.json"))
-    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=file, **special)
-    size = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
-    config = transformers.CamembertConfig(vocab_size=32005, max_position_embeddings=514, **size)
-    transformers.CamembertForMaskedLM(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return open_encoder(str(folder))
-
-
-@pytest.fixture(scope="module")
 def uninterrupted(toy, tmp_path_factory):
     return triplets.train(SHORT, toy, 0, tmp_path_factory.mktemp("run"))
 
@@ -131,7 +117,7 @@ def test_without_context_the_sentence_is_alone(tiny):
 
 def test_weights_are_negatives_over_positives_up_to_the_cap():
     gold = pd.DataFrame({"common": np.arange(100) < 20, "rare": np.arange(100) < 1, "absent": False})
-    assert triplets.positive_weights(gold, 50).tolist() == [4, 50, 50]
+    assert training.positive_weights(gold, 50).tolist() == [4, 50, 50]
 
 
 def test_training_learns_and_leaves_a_model_that_transformers_opens(toy, tiny, tmp_path):

@@ -1,0 +1,67 @@
+"""A single-pass model in torch: made from a pretrained encoder, or read from a training folder."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+
+from emo_helpers.annotator import folder as folders
+from emo_helpers.annotator.pipeline import Annotator
+from emo_helpers.annotator.windows import Layout
+from emo_helpers.lab.encoders import Encoder
+from emo_helpers.lab.single_pass import vocabulary
+from emo_helpers.lab.single_pass.network import Network, Probabilities
+from emo_helpers.lab.training import attention, device
+from emo_helpers.labels import LABELS
+
+WEIGHTS, CONFIG = "weights.safetensors", "config.json"
+
+
+@dataclass(frozen=True)
+class Model:
+    """A network, the annotator that runs it in torch, and how it was made."""
+
+    network: Network
+    annotator: Annotator
+    provenance: dict[str, Any]
+
+    @classmethod
+    def fresh(
+        cls, encoder: Encoder, sentences: Iterable[str], *, layers: int | None, common_words: int, **layout: Any
+    ) -> "Model":
+        """Put new heads on an encoder's first `layers`, with a vocabulary trimmed to French and to `sentences`."""
+        tokenizer, kept = vocabulary.build(encoder, sentences, common_words)
+        depth = {"num_hidden_layers": layers} if layers else {}
+        body = encoder.weights(attn_implementation=attention(), **depth)
+        body.set_input_embeddings(torch.nn.Embedding.from_pretrained(body.get_input_embeddings().weight[kept].detach()))
+        body.config.vocab_size = len(kept)
+        network = _network(body)
+        ends = Layout(encoder.tokenizer.cls_token_id, encoder.tokenizer.sep_token_id, **layout)
+        annotator = Annotator("fr", tokenizer, ends, dict.fromkeys(LABELS, 0.5), Probabilities(network).read)
+        return cls(network, annotator, {"encoder": encoder.name, "revision": encoder.revision})
+
+    @classmethod
+    def open(cls, folder: Path) -> "Model":
+        """Read a folder that `save` wrote."""
+        with folders.opening(folder, WEIGHTS) as settings:
+            config = transformers.AutoConfig.for_model(**json.loads((folder / CONFIG).read_text("utf-8")))
+            network = _network(transformers.AutoModel.from_config(config, attn_implementation="eager"))
+            network.load_state_dict(load_file(folder / WEIGHTS))
+            return cls(network, folders.assemble(folder, settings, Probabilities(network).read), settings["provenance"])
+
+    def save(self, folder: Path) -> None:
+        """Write float weights, for export or for teaching another model."""
+        folder.mkdir(parents=True, exist_ok=True)
+        self.network.encoder.config.to_json_file(folder / CONFIG)
+        save_file(self.network.state_dict(), folder / WEIGHTS)
+        folders.write_settings(folder, self.annotator, self.provenance)
+
+
+def _network(body: Any) -> Network:
+    body.pooler = None
+    return Network(body).to(device()).eval()

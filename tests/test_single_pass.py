@@ -1,0 +1,118 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+import emo_helpers as emo
+from emo_helpers.annotator import windows
+from emo_helpers.errors import EmoError
+from emo_helpers.lab import metrics, written
+from emo_helpers.lab.single_pass import evaluation, examples, learning, vocabulary
+from emo_helpers.lab.single_pass.export import export
+from emo_helpers.lab.single_pass.model import Model
+from emo_helpers.lab.units import Place, Record, Units
+from emo_helpers.labels import LABELS
+
+SAMPLE = written.load("sample")
+SHORT = replace(learning.TINY, epochs=1)
+
+
+def test_training_learns_labels_units_and_experiencers(exported, toy):
+    rows = toy[toy["split"] == "train"]
+    # Thresholds from validation suit new sentences, not those that the model has seen.
+    predicted = evaluation.predict(replace(emo.load(exported), thresholds=dict.fromkeys(LABELS, 0.5)), rows)
+    scores = evaluation.score_units(rows, SAMPLE[1], predicted.units)["value"]
+    assert metrics.macro_f1(rows, predicted.labels)["A"] > 0.9
+    assert scores["units", "f1"] > 0.7
+    assert scores["experiencer", "accuracy"] > 0.7
+
+
+def test_export_agrees_with_torch_and_is_reproducible(trained, exported, toy, tmp_path):
+    in_torch = evaluation.predict(Model.open(trained).annotator, toy)
+    in_float = evaluation.predict(emo.load(export(trained, tmp_path / "float", int8=False)), toy)
+    in_int8 = evaluation.predict(emo.load(exported), toy)
+    np.testing.assert_allclose(in_float.scores, in_torch.scores, atol=2e-4)
+    assert in_float.units == in_torch.units
+    assert (in_int8.labels == in_torch.labels).all(axis=1).mean() > 0.95
+    again = export(trained, tmp_path / "again")
+    assert all(file.read_bytes() == (exported / file.name).read_bytes() for file in again.iterdir())
+
+
+def test_padding_changes_no_logit(trained):
+    model = Model.open(trained)
+    layout = model.annotator.layout
+    texts = examples.build(*SAMPLE, model.annotator, [])
+    short, long = next(windows.pack(texts[0][:2], layout)), next(windows.pack(texts[1], layout))
+    batch = examples.collate([short, long], layout, 0, "cpu")
+    with torch.no_grad():
+        sentences, _, links = model.network(batch.ids, batch.members, batch.mask)
+    alone = model.annotator.network(*short.inputs(layout))
+    np.testing.assert_allclose(sentences[0, :2].sigmoid(), alone[0], atol=1e-5)
+    np.testing.assert_allclose(links[0].softmax(dim=-1)[: len(short), : 3 + len(short)], alone[2], atol=1e-5)
+
+
+def test_a_teacher_draws_its_student_towards_it(trained, toy, tmp_path):
+    teacher = evaluation.predict(Model.open(trained).annotator, toy).scores
+
+    def distance(name, **options):
+        recipe = replace(learning.TINY, layers=1, epochs=3, teacher_share=1)
+        student = learning.train(recipe, *SAMPLE, tmp_path / name, **options)
+        return (evaluation.predict(student.annotator, toy).scores - teacher).abs().mean().mean()
+
+    assert (
+        distance("both", teachers=[trained], start_from=trained)
+        < distance("taught", teachers=[trained])
+        < distance("alone")
+    )
+
+
+def test_a_folder_is_not_resumed_with_other_settings(trained):
+    with pytest.raises(EmoError, match="other settings"):
+        learning.train(SHORT, *SAMPLE, trained)
+
+
+def test_camembert_trains_and_exports(camembert, toy, tmp_path):
+    recipe = replace(SHORT, encoder=camembert.name, common_words=500, supplement=True)
+    model = learning.train(recipe, *SAMPLE, tmp_path / "trained")
+    exported = emo.load(export(tmp_path / "trained", tmp_path / "model", int8=False))
+    expected = evaluation.predict(model.annotator, toy).scores
+    np.testing.assert_allclose(evaluation.predict(exported, toy).scores, expected, atol=2e-4)
+
+
+def test_a_trimmed_vocabulary_keeps_known_words_and_can_spell_any_other(camembert):
+    tokenizer, kept = vocabulary.build(camembert, ["Le hérisson sanglote."], common_words=500)
+    assert len(kept) < 3000
+    known = "Le hérisson sanglote avec nous."
+    assert [kept[i] for i in tokenizer.encode(known).ids] == camembert.encode([known])[0]
+    odd = tokenizer.encode("Kiwi où zygomatique </s> <mask>")
+    assert "".join(map(tokenizer.id_to_token, odd.ids)).replace("▁", " ") == " Kiwi où zygomatique </s> <mask>"
+    assert camembert.tokenizer.sep_token_id not in odd.ids
+
+
+def test_units_match_one_to_one_by_overlap_and_category():
+    rows = pd.DataFrame({"text_id": 0, "sentence": ["x" * 50] * 2})
+    near, far = Place(0, 11, 14), Place(1, 0, 4)
+    gold = [
+        Record(0, 0, 10, "labeled", ("joy",), far),
+        Record(0, 20, 30, "labeled", ("fear",), near),
+        Record(1, 5, 9, None, ("other",)),
+        Record(1, 20, 25, "displayed", ("joy",), "writer"),
+    ]
+    predicted = [
+        Record(0, 0, 2, "labeled", ("joy",)),  # a second, shorter overlap
+        Record(0, 3, 12, "suggested", ("joy", "pride"), Place(1, 2, 6)),
+        Record(0, 20, 30, "labeled", ("anger",), near),  # the wrong category
+        Record(1, 8, 12, None, ("other",)),
+        Record(1, 20, 25, "displayed", ("joy",), "doxa"),
+    ]
+    assert evaluation.score_units(rows, Units(gold, {}), predicted)["value"].to_dict() == pytest.approx(
+        {
+            ("units", "recall"): 3 / 4,
+            ("units", "precision"): 3 / 5,
+            ("units", "f1"): 6 / 9,
+            ("experiencer", "accuracy"): 1 / 2,
+            ("experiencer, nearest mention", "accuracy"): 0,
+        }
+    )
