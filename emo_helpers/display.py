@@ -55,7 +55,8 @@ def to_html(document: "Document") -> str:
         if active:  # where units overlap, the shortest shows
             shortest = min(active, key=lambda unit: unit.end - unit.start)
             part = _mark(part, shortest.categories[0], shortest.mode)
-        parts += [part, *(f'<small style="{_TAG}">{escape(_tag(document, unit))}</small>' for unit in ending[end])]
+        tags = dict.fromkeys(_tag(document, unit) for unit in ending[end])
+        parts += [part, *(f'<small style="{_TAG}">{escape(tag)}</small>' for tag in tags)]
     text = f'<div lang="{escape(document.lang)}" style="white-space:pre-wrap">{"".join(parts)}</div>'
     return f"{_FRAME}{text}{_legend(document)}</div>"
 

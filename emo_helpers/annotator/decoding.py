@@ -16,8 +16,9 @@ from emo_helpers.labels import CATEGORIES, LABELS, MODES, TYPES, with_implied
 TAGS = (*MODES, *CATEGORIES)
 UNNAMED = (None, "writer", "doxa")  # the first links; the others point at the window's tokens
 
-UNIT_EDGE = 0.5  # a unit spreads over the words that score this share of the sentence's best
-SECOND_CATEGORY = 0.5  # a unit has each category that scores this share of its best
+UNIT_EDGE = 0.3  # a unit spreads over the words that score this share of the sentence's best
+UNIT_PEAK = 0.8  # and its own best word must score this share
+SECOND_CATEGORY = 0.7  # a unit has each category that scores this share of its best
 MENTION_EDGE = 0.3
 
 Who = Span | str | None
@@ -81,10 +82,9 @@ def _units(text: str, readings: Sequence[Reading], modes: list[str], categories:
     def stretches(tag: str) -> Iterator[tuple[np.ndarray, Span]]:
         scores = np.array([tags[tokens, TAGS.index(tag)].mean() for tokens, _ in words])
         for first, last in _runs(scores >= UNIT_EDGE * scores.max()):
-            yield (
-                np.concatenate([tokens for tokens, _ in words[first : last + 1]]),
-                (words[first][1][0], words[last][1][1]),
-            )
+            if scores[first : last + 1].max() >= UNIT_PEAK * scores.max():
+                tokens, spans = zip(*words[first : last + 1], strict=True)
+                yield np.concatenate(tokens), (spans[0][0], spans[-1][1])
 
     found = [Found(span, None, ["other"], None) for _, span in stretches("other")] if "other" in categories else []
     named = [category for category in categories if category != "other"]
