@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from emo_helpers.lab import interaction, papers
-from emo_helpers.lab.confusion import mean_confusion, worst_errors
+from emo_helpers.lab.confusion import confusion, errors_only, mean_confusion, worst_errors
 from emo_helpers.lab.runs import Experiment, Run
 from emo_helpers.lab.sentences import label_table
 from emo_helpers.lab.units import Record, Units
@@ -40,8 +40,20 @@ def test_pair_scores_take_the_pair_as_reference_and_one_label_as_prediction(rows
 def test_worst_errors_are_wrong_sentences_surest_first(rows):
     scores = rows[list(LABELS)].astype(float)
     scores.loc[3, "joy"], scores.loc[1, "anger"], scores.loc[2, "fear"] = 0.6, 0.1, 0.4
+    scores.loc[0, "fear"] = 0.2
     errors = worst_errors(rows, [run_with(scores)], 10)
-    assert errors[["sentence", "worst"]].to_numpy().tolist() == [["b", "anger"], ["d", "joy"]]
+    assert errors[["sentence", "kind", "label"]].to_numpy().tolist() == [
+        ["b", "missed", "anger"],
+        ["d", "invented", "joy"],
+        ["a", "missed", "fear"],
+    ]
+    assert worst_errors(rows, [run_with(rows[list(LABELS)])], 10).empty
+
+
+def test_errors_are_missed_invented_or_swapped():
+    gold, guess = label_table([["joy"], ["joy"], ["fear"], []]), label_table([[], [], ["anger"], ["fear"]])
+    errors = errors_only(confusion(gold, guess[list(TASKS["D"])]))
+    assert errors.groupby("kind")["count"].sum().to_dict() == {"missed": 2, "invented": 1, "swapped": 1}
 
 
 def test_confusion_is_a_mean_over_seeds(rows):

@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier
 
 from emo_helpers.errors import EmoError
-from emo_helpers.lab import baselines, recipes, runs, workspace
+from emo_helpers.lab import baselines, recipes, runs, triplets, workspace
 from emo_helpers.lab.runs import Experiment, Outcome, Run
 from emo_helpers.lab.sentences import SPLITS, held_out, join_splits, split_of
 from emo_helpers.labels import LABELS
@@ -83,6 +83,17 @@ def test_other_settings_overwrite_nothing_and_the_latest_run_is_the_default(toy,
     assert recipes.open_runs(lab, EXPERIMENT.name)[0].experiment == EXPERIMENT
     with pytest.raises(EmoError, match=f"no run 'orcale'.*{later.name}"):
         recipes.open_runs(lab, "orcale")
+
+
+def test_trying_a_variant_does_not_replace_the_run_that_other_notebooks_analyse(toy, open_lab, monkeypatch):
+    monkeypatch.setattr(triplets, "train", lambda *_: oracle(toy))
+    lab = open_lab("full")
+    recipes.run_recipe(lab, recipes.STAND_IN, 0)
+    paper = recipes.run_recipe(lab, recipes.PAPER, 0)
+    variant = recipes.run_recipe(lab, recipes.PAPER.changed(context=False), 0)
+    assert (paper.experiment.status, variant.experiment.status) == ("reproduced", "stand-in")
+    assert recipes.open_runs(lab, "triplets")[0].experiment == paper.experiment
+    assert recipes.open_runs(open_lab("quick"), "triplets")[0].experiment.settings["encoder"] == recipes.MINILM
 
 
 def test_an_analysis_refuses_a_run_without_its_tasks(toy, open_lab):

@@ -41,6 +41,9 @@ class BagOfTokens(_EncoderFeatures):
     def transform(self, sentences: pd.Series) -> Any:
         return self.vectorizer_.transform(_open(self.encoder).encode(sentences))
 
+    def get_feature_names_out(self, input_features: None = None) -> list[str]:
+        return _open(self.encoder).tokenizer.convert_ids_to_tokens(self.vectorizer_.get_feature_names_out().tolist())
+
 
 class SentenceEmbeddings(_EncoderFeatures):
     """The mean of a frozen encoder's token states, which is how sentence-transformers pools these encoders."""

@@ -34,18 +34,27 @@ def mean_confusion(
     return sum(matrices[1:], matrices[0]) / len(runs)
 
 
+def errors_only(matrix: pd.DataFrame) -> pd.DataFrame:
+    """List the cells off the diagonal, each with its `count` and its `kind`: missed, invented or swapped."""
+    cells = matrix.stack().rename("count").reset_index().query("reference != predicted")
+    kinds = [(cells["predicted"] == NONE, "missed"), (cells["reference"] == NONE, "invented")]
+    return cells.assign(kind=pd.Series("swapped", cells.index).case_when(kinds))
+
+
 def worst_errors(rows: pd.DataFrame, runs: Sequence[Run], n: int) -> pd.DataFrame:
-    """Return the `n` wrong sentences where the mean score of a label is farthest from the reference."""
+    """Return the `n` surest errors, taking in turn a missed label with a low score and an invented one with a high."""
     scores = pd.concat([run.scores.loc[rows.index] for run in runs]).groupby(level=0).mean()
-    gold = rows[scores.columns]
-    distance = (scores - gold).abs()
-    table = rows[["previous", "sentence", "next"]].assign(
-        reference=label_names(gold),
-        predicted=label_names(scores >= 0.5),
-        worst=distance.idxmax(axis=1),
-        off_by=distance.max(axis=1),
+    gold, predicted = rows[scores.columns], scores >= 0.5
+    context = rows[["previous", "sentence", "next"]].assign(
+        reference=label_names(gold), predicted=label_names(predicted)
     )
-    return table[table["reference"] != table["predicted"]].nlargest(n, "off_by")
+    kinds = []
+    for kind, wrong, sureness in [("missed", gold & ~predicted, -scores), ("invented", predicted & ~gold, scores)]:
+        candidates = sureness.where(wrong).dropna(how="all")
+        surest = candidates.max(axis=1).sort_values(ascending=False, kind="stable")
+        found = {"kind": kind, "label": candidates.idxmax(axis=1), "score": surest.abs(), "turn": range(len(surest))}
+        kinds.append(context.loc[surest.index].assign(**found))
+    return pd.concat(kinds).sort_values("turn", kind="stable").drop(columns="turn").head(n)
 
 
 def _with_none(flags: pd.DataFrame) -> pd.DataFrame:

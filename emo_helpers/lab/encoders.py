@@ -74,7 +74,8 @@ def _loading(name: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise UnavailableError(
             f"The encoder {name!r} could not be loaded. Check its name and your connection, or name another "
-            f"encoder or a local folder, as in `-p encoder FacebookAI/xlm-roberta-base`. ({error})"
+            f"encoder or a local folder, as in `-p encoder FacebookAI/xlm-roberta-base` "
+            f"(for sentence embeddings, `-p sentence_encoder`). The cause: {error}"
         ) from error
 
 

@@ -7,16 +7,17 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from emo_helpers.lab import metrics, parameters
+from emo_helpers.lab import metrics, papers, parameters
 from emo_helpers.lab.units import Units
 from emo_helpers.labels import CATEGORIES, MODES
 
 PAIRED_CATEGORIES = [category for category in CATEGORIES if category != "other"]  # "other" has no mode
+FEW_SENTENCES = 10
 _PAIRS = pd.MultiIndex.from_product([MODES, PAIRED_CATEGORIES])
 
 
 def sentence_pairs(rows: pd.DataFrame) -> pd.DataFrame:
-    """Pair every mode of a sentence with every one of its categories, as the paper does."""
+    """Pair every mode of a sentence with every one of its categories: all that sentence labels allow."""
     return pd.DataFrame({(mode, category): rows[mode] & rows[category] for mode, category in _PAIRS})
 
 
@@ -53,4 +54,10 @@ def pair_scores(
     gold = pd.DataFrame({name: pairs[pair] for name, pair in names.items()}).assign(text_id=rows["text_id"])
     guesses = [pd.DataFrame({name: found[pair[side]] for name, pair in names.items()}) for found in predictions]
     scores = metrics.score(gold, guesses).xs(metric, level="metric").set_axis(_PAIRS)
-    return scores.drop(columns="support").where(scores["support"] > 0)
+    return scores.where(scores["support"] > 0)
+
+
+def with_intervals(scores: pd.DataFrame) -> pd.DataFrame:
+    """Write out `pair_scores`, a row per category. A pair in too few sentences has no interval worth giving."""
+    bare = pd.Series([f"{value:.2f} (n={n:.0f})" for value, n in scores[["value", "support"]].to_numpy()], scores.index)
+    return as_grid(papers.with_interval(scores).mask(scores["support"] < FEW_SENTENCES, bare)).T

@@ -34,9 +34,9 @@ def grid(table: str, system: str) -> pd.DataFrame:
     )
 
 
-def with_interval(scores: pd.DataFrame, sign: str = "") -> pd.Series:
-    """Write each row of `metrics.score` as `0.75 [0.72, 0.78]`."""
-    template = "{value:#.2f} [{ci_low:#.2f}, {ci_high:#.2f}]".replace("#", sign + "z")
+def with_interval(scores: pd.DataFrame, *, signed: bool = False) -> pd.Series:
+    """Write each row of `metrics.score` as `0.75 [0.72, 0.78]`. A difference gets signs and a third decimal."""
+    template = "{value:#} [{ci_low:#}, {ci_high:#}]".replace("#", "+.3f" if signed else ".2f")
     words = pd.Series([template.format(**row) for row in scores.to_dict("records")], scores.index)
     return words.where(scores["value"].notna(), MISSING)
 

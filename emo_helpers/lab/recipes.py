@@ -6,7 +6,7 @@ from typing import Any
 
 from emo_helpers.errors import EmoError
 from emo_helpers.lab import parameters, runs
-from emo_helpers.lab.runs import Outcome, Run
+from emo_helpers.lab.runs import Experiment, Outcome, Run
 from emo_helpers.lab.workspace import Workspace
 from emo_helpers.labels import TASKS, labels_of
 
@@ -76,14 +76,21 @@ def run_recipe(lab: Workspace, recipe: Recipe, seed: int) -> Run:
 
         return triplets.train(recipe, lab.corpus, seed, folder)
 
+    return lab.run(_experiment(lab, recipe), seed, compute)
+
+
+def _experiment(lab: Workspace, recipe: Recipe) -> Experiment:
     departures = recipe.departures()
-    status = "stand-in" if departures else "reproduced"
-    return lab.run(lab.experiment(recipe.system, asdict(recipe), status, departures), seed, compute)
+    return lab.experiment(recipe.system, asdict(recipe), "stand-in" if departures else "reproduced", departures)
 
 
 def open_runs(lab: Workspace, name: str, tasks: str = "A") -> list[Run]:
-    """Return all seeds of the experiment with this name, or of this system's latest. It must cover `tasks`."""
-    if found := runs.find(lab.store, name, lab.corpus):
+    """Return all seeds of the experiment with this name, or of this system's latest. It must cover `tasks`.
+
+    "triplets" means the profile's own recipe if that has been run, so that trying a variant changes no other notebook.
+    """
+    own = _experiment(lab, BY_PROFILE[lab.profile]).name
+    if found := runs.find(lab.store, own if name == SYSTEM and own in runs.names(lab.store) else name, lab.corpus):
         if not set(labels_of(tasks)) <= set(found[0][0].scores):
             raise EmoError(f"This analysis needs a run that predicts tasks {' and '.join(tasks)}; {name} does not.")
         return found[0]
