@@ -47,7 +47,7 @@ def heatmap(
     sns.heatmap(colours, annot=words, fmt="", vmin=0, vmax=top, xticklabels=True, yticklabels=True, ax=axes, **options)
     axes.set(title=title, xlabel="", ylabel="")
     axes.tick_params(rotation=0)
-    if len(values.columns) > 5:
+    if len(values.columns) > 4:
         pyplot.setp(axes.get_xticklabels(), rotation=30, ha="right", rotation_mode="anchor")
 
 
