@@ -104,7 +104,9 @@ def execute(notebook: Path, output: Path, values: dict[str, Any]) -> None:
         )
     except (papermill.PapermillExecutionError, DeadKernelError) as error:
         if isinstance(error, DeadKernelError):
-            cell = max(cell.get("execution_count") or 0 for cell in nbformat.read(output, 4).cells)
+            # The kernel may die before it numbers the cell, so count those that papermill started.
+            code = [cell for cell in nbformat.read(output, 4).cells if cell.cell_type == "code"]
+            cell = sum(bool(cell.metadata["papermill"]["start_time"]) for cell in code)
             cause = "the kernel died, perhaps for want of memory"
         else:
             cell, cause = error.exec_count, f"{error.ename}: {error.evalue}"

@@ -58,4 +58,4 @@ def damaged(path: Path, problem: str) -> EmoError:
 
 def absence(name: str) -> str | None:
     """Say why `name` is not at hand, without downloading it. Return None if it is."""
-    return None if (data_dir() / name).exists() else f"no {name} here: set EMO_DATA_DIR, or run `make fetch`"
+    return None if (data_dir() / name).exists() else f"no {name} here: docs/data.md says how to get it"
