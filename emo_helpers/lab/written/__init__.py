@@ -14,14 +14,23 @@ _UNIT = re.compile(r"\[([^|\]]+)\|(\w*)\|([\w ]+)(?:\|([^\]]*))?\]")
 
 
 def load(name: str) -> tuple[pd.DataFrame, Units]:
-    """Return the sentences and units of `sample`, `supplement` or `challenge`."""
-    return parse(files(__package__).joinpath(f"{name}.txt").read_text("utf-8"))
+    """Return the sentences and units of `sample`, `supplement`, `supplement-2` or `challenge`."""
+    return parse(read(name))
+
+
+def read(name: str) -> str:
+    """Return one of the files."""
+    return files(__package__).joinpath(f"{name}.txt").read_text("utf-8")
+
+
+def blocks(marked_up: str) -> list[list[str]]:
+    """Return the lines of each text; the first is `split source`. Whatever comes before any text is a comment."""
+    return [block.strip().splitlines() for block in f"\n{marked_up}".split("\n= ")[1:]]
 
 
 def parse(marked_up: str) -> tuple[pd.DataFrame, Units]:
-    """Read texts that each start with a line `= split source`. Whatever comes before the first is a comment."""
-    texts = [block.strip().splitlines() for block in f"\n{marked_up}".split("\n= ")[1:]]
-    texts.sort(key=lambda lines: SPLITS.index(lines[0].split()[0]))
+    """Read French texts."""
+    texts = sorted(blocks(marked_up), key=lambda lines: SPLITS.index(lines[0].split()[0]))
     rows: list[tuple[str, int, str]] = []
     records, sources = [], {}
     for text_id, (heading, *lines) in enumerate(texts):
