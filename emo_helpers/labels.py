@@ -1,4 +1,4 @@
-"""The label scheme of Étienne et al.: four tasks, 19 labels."""
+"""The label schemes. French, from Étienne et al.: four tasks, 19 labels. English: 8 emotions, 22 appraisals."""
 
 import re
 import unicodedata
@@ -18,6 +18,21 @@ LABELS = tuple(label for labels in TASKS.values() for label in labels)
 CATEGORIES_OF_TYPE = {
     "basic": ("anger", "disgust", "fear", "joy", "sadness", "surprise"),
     "complex": ("admiration", "embarrassment", "guilt", "jealousy", "pride"),
+}
+
+NO_EMOTION = "no emotion"
+EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "shame", "other", NO_EMOTION)
+APPRAISALS = (
+    "suddenness", "familiarity", "pleasantness", "understand", "goal_relevance", "self_responsibility",
+    "other_responsibility", "situational_responsibility", "effort", "exert", "attend", "consider",
+    "outcome_probability", "expectation_discrepancy", "goal_conduciveness", "urgency", "self_control",
+    "other_control", "situational_control", "adjustment_check", "internal_check", "external_check",
+)  # fmt: skip
+FEELINGS = (*EMOTIONS, *APPRAISALS)
+
+POLARITIES = {
+    "positive": ("admiration", "joy", "pride"),
+    "negative": ("anger", "disgust", "embarrassment", "fear", "guilt", "jealousy", "sadness", "shame"),
 }
 
 FRENCH = {

@@ -52,11 +52,12 @@ class SentenceEmbeddings(_EncoderFeatures):
         return self
 
     def transform(self, sentences: pd.Series) -> np.ndarray:
-        return _embed(self.encoder, tuple(sentences))
+        return embed(self.encoder, tuple(sentences))
 
 
 @cache
-def _embed(name: str, sentences: tuple[str, ...]) -> np.ndarray:
+def embed(name: str, sentences: tuple[str, ...]) -> np.ndarray:
+    """Return each sentence's mean state. Two classifiers share the result."""
     import torch
 
     from emo_helpers.lab.training import device, infer

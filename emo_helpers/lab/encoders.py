@@ -3,7 +3,7 @@
 import json
 import re
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +16,10 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from emo_helpers.errors import UnavailableError
 from emo_helpers.lab import written
-from emo_helpers.lab.parameters import TINY_ENCODER
+from emo_helpers.lab.parameters import TINY_ENCODER, TINY_ENGLISH_ENCODER
 from emo_helpers.lab.sentences import split_of
+from emo_helpers.lab.training import attention
+from emo_helpers.lab.written import english
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -45,7 +47,7 @@ class Encoder:
 
     def weights(self, architecture: Any = transformers.AutoModel, **config: Any) -> Any:
         """Load the weights into a transformers architecture, in float32."""
-        if self.name == TINY_ENCODER:
+        if self.name in (TINY_ENCODER, TINY_ENGLISH_ENCODER):
             size = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 128}
             return architecture.from_config(
                 transformers.BertConfig(vocab_size=len(self.tokenizer), **size | config),
@@ -53,11 +55,28 @@ class Encoder:
         with _loading(self.name):
             return architecture.from_pretrained(self.name, revision=self.revision, dtype=torch.float32, **config)
 
+    def classifier(self, labels: Sequence[str]) -> Any:
+        """Load the weights under a fresh multi-label head."""
+        model = self.weights(
+            transformers.AutoModelForSequenceClassification,
+            id2label=dict(enumerate(labels)),
+            problem_type="multi_label_classification",
+            attn_implementation=attention(),
+        )
+        if model.config.model_type in ("bert", "camembert", "roberta", "xlm-roberta"):
+            # Their head reads the first token alone, so the last feed-forward block can skip the others.
+            model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token)
+        return model
+
+
+def _first_token(_module: Any, _inputs: Any, output: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
+    return (output[0][:, :1], *output[1:])
+
 
 def open_encoder(name: str) -> Encoder:
     """Open a BERT-family encoder, given its name on the Hugging Face Hub, its folder, or "tiny"."""
-    if name == TINY_ENCODER:
-        tokenizer = _tiny_tokenizer()
+    if name in (TINY_ENCODER, TINY_ENGLISH_ENCODER):
+        tokenizer = _tiny_tokenizer(name)
         return Encoder(name, None, tokenizer, _plain(tokenizer), transformers.BertConfig().max_position_embeddings)
     with _loading(name):
         revision = None if Path(name).is_dir() else Path(hf_hub_download(name, "config.json")).parent.name
@@ -79,9 +98,13 @@ def _loading(name: str) -> Iterator[None]:
         ) from error
 
 
-def _tiny_tokenizer() -> Any:
+def _tiny_tokenizer(name: str) -> Any:
     """Build a tokenizer from the words and letters of the sample's training split."""
-    text = " ".join(["before: current: after:", *split_of(written.load("sample")[0], "train")["sentence"]]).lower()
+    if name == TINY_ENCODER:
+        lines = ["before: current: after:", *split_of(written.load("sample")[0], "train")["sentence"]]
+    else:
+        lines = ["writer", *(text.text for text in english.load("sample") if text.split == "train")]
+    text = " ".join(lines).lower()
     letters = set(text + string.ascii_lowercase + string.digits + string.punctuation + "âçèêëîïôùûü«»’—…") - {" "}
     pieces = sorted({*re.findall(r"\w+", text), *letters, *(f"##{letter}" for letter in letters)})
     special = {"pad_token": "<pad>", "unk_token": "<unk>", "cls_token": "<s>", "sep_token": "</s>"}

@@ -1,8 +1,6 @@
-"""Where the project, its downloads and its checkpoints are, and how files are written."""
+"""Where the project, its downloads and its checkpoints are."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -21,15 +19,3 @@ def project_root() -> Path:
 def cache_dir() -> Path:
     """Return `EMO_CACHE_DIR`, or the user's cache folder."""
     return Path(os.environ.get("EMO_CACHE_DIR") or user_cache_path("emo_helpers")).expanduser()
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which replaces `path` only if the block ends without an error."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -15,9 +15,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from emo_helpers.lab.files import replacing
-
-MISSING = "–"
+from emo_helpers.files import replacing
+from emo_helpers.lab.metrics import MISSING
 
 
 def show_table(table: pd.DataFrame, title: str) -> None:

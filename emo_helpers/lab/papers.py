@@ -7,49 +7,49 @@ from importlib.resources import files
 import pandas as pd
 
 from emo_helpers.lab import metrics
-from emo_helpers.lab.outputs import MISSING
+from emo_helpers.lab.metrics import MISSING, with_interval
 from emo_helpers.lab.runs import Run, describe
 
+ETIENNE, WEGGE = "etienne2024", "wegge2023"
 _HEADINGS = {"recall": "R", "precision": "P", "f1": "F1"}
 
 
 @cache
-def _figures() -> pd.DataFrame:
+def figures() -> pd.DataFrame:
+    """Return every figure of both papers."""
     with files(__package__).joinpath("papers.csv").open(encoding="utf-8") as file:
         return pd.read_csv(file, dtype={"table": str})
 
 
-def quoted(table: str, paper: str = "etienne2024") -> pd.DataFrame:
+def quoted(table: str, paper: str = ETIENNE) -> pd.DataFrame:
     """Return one table as printed: `system`, `label`, `metric`, `value`, and a `note` on slips."""
-    figures = _figures()
-    return figures[(figures["paper"] == paper) & (figures["table"] == table)].drop(columns=["paper", "table"])
+    return figures().query("paper == @paper and table == @table").drop(columns=["paper", "table"])
 
 
-def grid(table: str, system: str) -> pd.DataFrame:
+def grid(table: str, system: str, paper: str = ETIENNE) -> pd.DataFrame:
     """Return one system's figures in a table, a row per label and a column per metric, in the paper's order."""
-    rows = quoted(table).query("system == @system")
+    rows = quoted(table, paper).query("system == @system")
     wide = rows.pivot(index="label", columns="metric", values="value")
     return wide.reindex(index=rows["label"].unique(), columns=rows["metric"].unique()).rename_axis(
         index=None, columns=None
     )
 
 
-def with_interval(scores: pd.DataFrame, *, signed: bool = False) -> pd.Series:
-    """Write each row of `metrics.score` as `0.75 [0.72, 0.78]`. A difference gets signs and a third decimal."""
-    template = "{value:#} [{ci_low:#}, {ci_high:#}]".replace("#", "+.3f" if signed else ".2f")
-    words = pd.Series([template.format(**row) for row in scores.to_dict("records")], scores.index)
-    return words.where(scores["value"].notna(), MISSING)
-
-
-def beside(scores: pd.DataFrame, table: str, system: str, labels: Sequence[str]) -> pd.DataFrame:
+def beside(scores: pd.DataFrame, table: str, system: str, labels: Sequence[str], paper: str = ETIENNE) -> pd.DataFrame:
     """Set our recall, precision and F1 for `labels` beside the paper's figures for `system`."""
     labels = [label for label in labels if label in scores.index]
     ours = with_interval(scores).unstack().loc[labels, list(metrics.METRICS)]
-    theirs = grid(table, system).reindex(index=labels, columns=list(metrics.METRICS))
+    theirs = grid(table, system, paper).reindex(index=labels, columns=list(metrics.METRICS))
     parts = {"here": ours.rename(columns=_HEADINGS), "paper (quoted)": theirs.rename(columns=_HEADINGS)}
     support = scores["support"].groupby("label").first()
     parts["here"].insert(0, "support", support)
     return pd.concat(parts, axis=1).rename_axis(index=None, columns=[None, None])
+
+
+def f1_table(scores: Mapping[str, pd.DataFrame], labels: Sequence[str], *, signed: bool = False) -> pd.DataFrame:
+    """Write out F1 with its interval: a row per system, a column for each of `labels`."""
+    written = {name: with_interval(table.xs("f1", level="metric"), signed=signed) for name, table in scores.items()}
+    return pd.DataFrame(written).reindex(labels).fillna(MISSING).T.rename_axis(columns=None)
 
 
 def table_5(rows: pd.DataFrame, systems: Mapping[str, Sequence[Run]], also: Sequence[str] = ()) -> pd.DataFrame:

@@ -8,7 +8,8 @@ from typing import Any
 from emo_helpers.errors import EmoError
 
 PROFILES = ("quick", "full", "sample")
-TINY_ENCODER = "tiny"  # the name under which `open_encoder` builds a tiny encoder with random weights
+# The names under which `open_encoder` builds a tiny French or English encoder with random weights.
+TINY_ENCODER, TINY_ENGLISH_ENCODER = "tiny", "tiny-en"
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 

@@ -9,7 +9,7 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from emo_helpers.lab.outputs import MISSING
+from emo_helpers.lab.metrics import MISSING
 from emo_helpers.lab.runs import Run
 from emo_helpers.labels import TASKS
 
@@ -67,9 +67,39 @@ def intervals(axes: Axes, scores: pd.DataFrame, paper: pd.Series, title: str = "
     axes.set_title(title)
 
 
-def legend_below(figure: Figure) -> None:
+def compared(scores: Mapping[str, pd.DataFrame], paper: pd.Series, axes: Axes, title: str = "") -> None:
+    """Draw several systems' figures for the labels of `paper`, each with its interval, and a cross for the paper's."""
+    places = np.arange(len(paper))
+    for i, (name, table) in enumerate(scores.items()):
+        rows, heights = table.reindex(paper.index), places + 0.6 * (i + 0.5) / len(scores) - 0.3
+        colour = f"C{i + bool(i)}"  # the second colour is the paper's
+        axes.hlines(heights, rows["ci_low"], rows["ci_high"], color=colour)
+        axes.plot(rows["value"], heights, "osD^v"[i % 5], color=colour, ms=5, label=name)
+    axes.plot(paper, places, "x", color="C1", mew=2, ms=8, label="paper (quoted, on its own split)")
+    axes.set(
+        yticks=places, yticklabels=paper.index, ylim=(len(paper) - 0.5, -0.5), xlim=(0, 1), xlabel="F1", title=title
+    )
+
+
+def legend_below(figure: Figure, columns: int = 4) -> None:
     """Give the figure one legend, from its first panel."""
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=columns, frameon=False)
+
+
+def accuracy_by_speed(points: pd.DataFrame) -> Figure:
+    """Draw each system's figure against its "sentences a second". One with no interval is quoted."""
+    figure, (axes,) = panels(size=(9, 4.6))
+    speed, quoted = points["sentences a second"], points["ci_low"].isna()
+    axes.vlines(speed, points["ci_low"], points["ci_high"], color="C0")
+    axes.plot(speed[~quoted], points["value"][~quoted], "o", color="C0", label="here, with 95% interval")
+    axes.plot(speed[quoted], points["value"][quoted], "x", color="C1", mew=2, label="paper (quoted, on its own split)")
+    for place, (name, value) in enumerate(points["value"][speed.sort_values().dropna().index].items()):
+        shift = (6, 6 + 12 * (2 - place) if quoted[name] else -12 * (place % 2) + 3)
+        axes.annotate(name, (speed[name], value), xytext=shift, textcoords="offset points", fontsize=8)
+    axes.set(xscale="log", xlabel="sentences a second", ylabel="mean macro-F1 of tasks A to D")
+    axes.margins(x=0.15, y=0.15)
+    legend_below(figure)
+    return figure
 
 
 def curve_points(runs: Sequence[Run]) -> pd.DataFrame:

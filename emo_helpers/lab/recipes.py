@@ -90,7 +90,7 @@ def open_runs(lab: Workspace, name: str, tasks: str = "A") -> list[Run]:
     "triplets" means the profile's own recipe if that has been run, so that trying a variant changes no other notebook.
     """
     own = _experiment(lab, BY_PROFILE[lab.profile]).name
-    if found := runs.find(lab.store, own if name == SYSTEM and own in runs.names(lab.store) else name, lab.corpus):
+    if found := runs.find(lab.store, own if name == SYSTEM and own in runs.names(lab.store) else name, lab.data):
         if not set(labels_of(tasks)) <= set(found[0][0].scores):
             raise EmoError(f"This analysis needs a run that predicts tasks {' and '.join(tasks)}; {name} does not.")
         return found[0]

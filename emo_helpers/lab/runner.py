@@ -14,8 +14,10 @@ from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from emo_helpers.errors import EmoError, UnavailableError
+from emo_helpers.files import replacing
 from emo_helpers.lab import emotexttokids, parameters
-from emo_helpers.lab.files import project_root, replacing
+from emo_helpers.lab.experiencers import xenvent
+from emo_helpers.lab.files import project_root
 
 
 def choose(names: Sequence[str]) -> list[Path]:
@@ -53,7 +55,8 @@ def run(
     profile = values.get("profile", profile)
     if store and (given or profile not in (None, "quick")):
         raise EmoError("--store keeps quick runs with default parameters only. Leave out --profile and -p.")
-    values["profile"] = _checked_profile(profile, or_sample=or_sample and not store)
+    with_data = [path for path, known in notebooks.items() if "profile" in known]
+    values["profile"] = _checked_profile(profile, with_data, or_sample=or_sample and not store)
     for notebook, known in notebooks.items():
         output = project_root() / "runs" / notebook.name
         if output == notebook:
@@ -71,12 +74,14 @@ def _literal(text: str) -> Any:
         return text
 
 
-def _checked_profile(profile: str | None, *, or_sample: bool) -> str:
-    """Make sure of the corpus before any notebook starts."""
+def _checked_profile(profile: str | None, notebooks: Sequence[Path], *, or_sample: bool) -> str:
+    """Make sure of the corpora before any notebook starts."""
     chosen = parameters.choice("profile", profile or "quick", parameters.PROFILES)
-    if chosen != "sample":
+    if chosen != "sample" and notebooks:
         try:
             emotexttokids.load()
+            if any("lab.events" in path.read_text("utf-8") for path in notebooks):
+                xenvent.load()
         except UnavailableError as error:
             if profile or not or_sample:
                 raise UnavailableError(f"{error} `--profile sample` needs no corpus.") from error

@@ -12,10 +12,12 @@ import numpy as np
 import pandas as pd
 
 from emo_helpers.errors import EmoError
-from emo_helpers.lab.files import replacing
-from emo_helpers.lab.sentences import content_order, fingerprints, held_out
+from emo_helpers.files import replacing
+from emo_helpers.lab import metrics
+from emo_helpers.lab.sentences import content_order, fingerprints, held_out, label_table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_DETAIL = "detail:"
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,27 @@ class Experiment:
 
 
 @dataclass(frozen=True)
+class Data:
+    """A corpus's fingerprints and, if a run has a row per sentence, the order in which those rows are stored."""
+
+    fingerprints: dict[str, str]
+    order: pd.Index | None = None
+
+    @classmethod
+    def of(cls, corpus: pd.DataFrame) -> "Data":
+        """Describe a sentence corpus. Its order is the same for every copy."""
+        return cls(fingerprints(corpus), content_order(held_out(corpus)))
+
+
+@dataclass(frozen=True)
 class Outcome:
-    """What a system returns: a score from 0 to 1 for each held-out sentence and label."""
+    """What a system returns: a score from 0 to 1 for each held-out item and label, and any `details` of each item."""
 
     scores: pd.DataFrame
     revision: str | None = None
     curve: list[dict[str, float]] = field(default_factory=list)
+    details: pd.DataFrame = field(default_factory=pd.DataFrame)
+    notes: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,17 +75,28 @@ class Run:
     revision: str | None
     curve: list[dict[str, float]]
     finished: str
+    details: pd.DataFrame = field(default_factory=pd.DataFrame)
+    notes: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, experiment: Experiment, seed: int, corpus: pd.DataFrame, outcome: Outcome) -> "Run":
+    def of(cls, experiment: Experiment, seed: int, data: Data, outcome: Outcome) -> "Run":
         """Record an outcome. Scores keep three decimals, rounded down so that none crosses a threshold."""
-        scores = np.floor(outcome.scores.astype(float) * 1000) / 1000
+        scores = np.floor(outcome.scores.astype(float) * 1000 + 1e-9) / 1000
         now = datetime.now(UTC).isoformat()
-        return cls(experiment, seed, fingerprints(corpus), scores, outcome.revision, outcome.curve, now)
+        return cls(experiment, seed, data.fingerprints, finished=now, **vars(outcome) | {"scores": scores})
 
-    def decisions(self, rows: pd.DataFrame, threshold: float | pd.Series = 0.5) -> pd.DataFrame:
-        """Return which labels are on for `rows` of the corpus. `threshold` is one value, or one per label."""
-        return self.scores.loc[rows.index].ge(threshold)
+    def decisions(self, rows: pd.DataFrame, threshold: float | pd.Series | None = None) -> pd.DataFrame:
+        """Return which labels are on for `rows` of the corpus.
+
+        `threshold` is one value, or one per label. Without it: the system's own labels if it gave any, else 0.5.
+        """
+        if threshold is None and "labels" in self.details:
+            return label_table(self.details.loc[rows.index, "labels"].str.split()).set_axis(rows.index)
+        return self.scores.loc[rows.index].ge(0.5 if threshold is None else threshold)
+
+    def thresholds(self, validation: pd.DataFrame) -> pd.Series:
+        """Return the threshold of each label that gives its task the best macro-F1 on `validation`."""
+        return metrics.best_thresholds(validation, self.scores.loc[validation.index])
 
 
 def record_path(store: Path, name: str, seed: int) -> Path:
@@ -76,30 +104,36 @@ def record_path(store: Path, name: str, seed: int) -> Path:
     return store / name / f"seed-{seed}.json"
 
 
-def save(run: Run, store: Path, corpus: pd.DataFrame) -> None:
+def save(run: Run, store: Path, data: Data) -> None:
     """Write the scores, in content order, then the record, whose presence marks the run as finished."""
     path = record_path(store, run.experiment.name, run.seed)
     with replacing(path.with_suffix(".parquet")) as partial:
-        run.scores.loc[content_order(held_out(corpus))].to_parquet(partial, index=False, compression="zstd")
+        table = run.scores.join(run.details.add_prefix(_DETAIL))
+        (table if data.order is None else table.reindex(data.order)).to_parquet(
+            partial, index=False, compression="zstd"
+        )
     record = {"format_version": FORMAT_VERSION, **vars(run), "experiment": asdict(run.experiment)}
-    del record["scores"]
+    del record["scores"], record["details"]
     with replacing(path) as partial:
         partial.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 
 
-def load(path: Path, corpus: pd.DataFrame) -> Run:
-    """Read the run recorded at `path`, and line its scores up with `corpus`."""
+def load(path: Path, data: Data) -> Run:
+    """Read the run recorded at `path`, and line its scores up with the corpus."""
     try:
         record = json.loads(path.read_text(encoding="utf-8"))
-        scores = pd.read_parquet(path.with_suffix(".parquet"))
+        table = pd.read_parquet(path.with_suffix(".parquet"))
     except (OSError, ValueError) as error:
         raise EmoError(f"The run at {path} cannot be read ({error}). Restore it, or delete it.") from error
     if record.pop("format_version") > FORMAT_VERSION:
         raise EmoError(f"The run at {path} was written by a later emo_helpers. Upgrade to read it.")
-    if record["data"] != fingerprints(corpus):
+    if record["data"] != data.fingerprints:
         raise EmoError(f"The run at {path} was made on other data. Delete it and train again with `--profile full`.")
-    scores.index = content_order(held_out(corpus))
-    return Run(**record | {"experiment": Experiment(**record["experiment"]), "scores": scores.sort_index()})
+    if data.order is not None:
+        table = table.set_axis(data.order).sort_index()
+    details = table.filter(like=_DETAIL)
+    record |= {"experiment": Experiment(**record["experiment"]), "scores": table.drop(columns=details.columns)}
+    return Run(**record, details=details.rename(columns=lambda name: name.removeprefix(_DETAIL)))
 
 
 def names(store: Path) -> list[str]:
@@ -107,10 +141,10 @@ def names(store: Path) -> list[str]:
     return sorted({path.parent.name for path in store.glob("*/seed-*.json")})
 
 
-def find(store: Path, wanted: str, corpus: pd.DataFrame) -> list[list[Run]]:
+def find(store: Path, wanted: str, data: Data) -> list[list[Run]]:
     """Return the runs of each experiment with this name or system, the most recently finished first."""
     found = [
-        [load(path, corpus) for path in sorted((store / name).glob("seed-*.json"))]
+        [load(path, data) for path in sorted((store / name).glob("seed-*.json"))]
         for name in names(store)
         if wanted in (name, name.rpartition("-")[0])
     ]

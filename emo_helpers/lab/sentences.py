@@ -54,6 +54,11 @@ def fingerprints(corpus: pd.DataFrame) -> dict[str, str]:
     return {split: fingerprint(split_of(corpus, split)) for split in SPLITS}
 
 
+def word_counts(rows: pd.DataFrame) -> pd.Series:
+    """Count each sentence's runs of letters and digits, which come closest to the paper's tokens."""
+    return rows["sentence"].str.count(r"[0-9A-Za-zÀ-ÖØ-öø-ÿŒœ]+")
+
+
 def held_out(corpus: pd.DataFrame) -> pd.DataFrame:
     """Return the rows that a run predicts: validation and test."""
     return corpus[corpus["split"] != "train"]

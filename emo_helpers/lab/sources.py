@@ -7,7 +7,8 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from emo_helpers.errors import EmoError, UnavailableError
-from emo_helpers.lab.files import cache_dir, project_root, replacing
+from emo_helpers.files import replacing
+from emo_helpers.lab.files import cache_dir, project_root
 
 
 def data_dir() -> Path:
@@ -37,6 +38,13 @@ def obtain(name: str, origin: str, download: Callable[[Path], None]) -> Path:
             "or set EMO_DATA_DIR to a folder that holds it (docs/data.md gives the layout)."
         ) from error
     return path
+
+
+def local(name: str) -> Path:
+    """Return the path of a file that has no address to download it from."""
+    if reason := absence(name):
+        raise UnavailableError(f"There is {reason}.")
+    return data_dir() / name
 
 
 def download_file(url: str, path: Path) -> None:

@@ -12,7 +12,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from emo_helpers.errors import EmoError
-from emo_helpers.lab.files import replacing
+from emo_helpers.files import replacing
 from emo_helpers.lab.progress import progress
 
 CHECKPOINT_SECONDS = 120.0
@@ -31,6 +31,11 @@ def attention() -> str | None:
     return "eager" if device().type == "cpu" else None
 
 
+def warm_then_decay(warm_up: float) -> Callable[[float], float]:
+    """Return a schedule that rises in a line over the first `warm_up` of training, then falls in a line to 0."""
+    return lambda done: min(done / warm_up, (1 - done) / (1 - warm_up))
+
+
 def positive_weights(gold: pd.DataFrame, cap: float) -> pd.Series:
     """Return the weight of each label's positives in the loss: negatives over positives, from 1 to `cap`."""
     return ((~gold).sum() / gold.sum().clip(lower=1)).clip(1, cap)
@@ -44,6 +49,16 @@ def length_batches(lengths: Sequence[int], size: int, rng: np.random.Generator |
     order = np.concatenate([sorted(pool, key=lengths.__getitem__) for pool in pools])
     batches = np.split(order, range(size, len(order), size))
     return batches if rng is None else [batches[i] for i in rng.permutation(len(batches))]
+
+
+def token_batches(lengths: Sequence[int], tokens: int, rng: np.random.Generator) -> list[list[int]]:
+    """Batch indices of similar length, up to `tokens` a batch with padding, in random order."""
+    batches: list[list[int]] = [[]]
+    for i in sorted(rng.permutation(len(lengths)), key=lengths.__getitem__):
+        if batches[-1] and (len(batches[-1]) + 1) * lengths[i] > tokens:
+            batches.append([])
+        batches[-1].append(i)
+    return [batches[i] for i in rng.permutation(len(batches))]
 
 
 @torch.no_grad()
@@ -84,6 +99,7 @@ def fit(
     settings: dict[str, Any],
     title: str,
     schedule: Callable[[float], float] = lambda _done: 1.0,
+    validate_every: int = 1,
 ) -> list[Point]:
     """Train, and return the learning curve: mean losses along each epoch, `validate()` at its end.
 
@@ -131,7 +147,8 @@ def fit(
             if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
                 save()
         model.eval()
-        state["curve"][-1] |= validate() | {"seconds": state["seconds"] + time.monotonic() - saved_at}
+        if (epochs - 1 - epoch) % validate_every == 0:
+            state["curve"][-1] |= validate() | {"seconds": state["seconds"] + time.monotonic() - saved_at}
         state.update(epoch=epoch + 1, step=0)
         save()
     model.eval()

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from transformers import AutoModelForSequenceClassification
 
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.encoders import Encoder, only_rows, open_encoder
@@ -17,7 +15,7 @@ from emo_helpers.lab.metrics import macro_f1
 from emo_helpers.lab.recipes import Recipe
 from emo_helpers.lab.runs import Outcome
 from emo_helpers.lab.sentences import fingerprints, held_out, split_of
-from emo_helpers.lab.training import Point, attention, device, fit, infer, length_batches, positive_weights
+from emo_helpers.lab.training import Point, device, fit, infer, length_batches, positive_weights
 from emo_helpers.labels import labels_of
 
 MODEL_FORMAT_VERSION = 1
@@ -78,15 +76,7 @@ class _Stage:
 
     def __init__(self, encoder: Encoder, ids: dict[int, list[int]], labels: Sequence[str]) -> None:
         self.encoder, self.ids, self.labels = encoder, ids, list(labels)
-        self.model = encoder.weights(
-            AutoModelForSequenceClassification,
-            id2label=dict(enumerate(labels)),
-            problem_type="multi_label_classification",
-            attn_implementation=attention(),
-        )
-        if self.model.config.model_type in ("bert", "camembert", "roberta", "xlm-roberta"):
-            # Their head reads the first token alone, so the last feed-forward block can skip the others.
-            self.model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token)
+        self.model = encoder.classifier(labels)
 
     def logits(self, ids: list[list[int]]) -> torch.Tensor:
         return self.model(**self.encoder.batch(ids, device())).logits
@@ -121,7 +111,3 @@ class _Stage:
                 settings={"recipe": asdict(recipe), "data": fingerprints(corpus)},
                 title=title,
             )
-
-
-def _first_token(_module: Any, _inputs: Any, output: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
-    return (output[0][:, :1], *output[1:])

@@ -1,5 +1,6 @@
 """What a profile means: which data a notebook reads, which runs it trains, and where its results go."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from functools import cached_property
@@ -11,10 +12,14 @@ from IPython import get_ipython
 from matplotlib.figure import Figure
 
 from emo_helpers.errors import EmoError
+from emo_helpers.files import replacing
 from emo_helpers.lab import emotexttokids, glozz, outputs, parameters, plots, runs, written
+from emo_helpers.lab.experiencers import xenvent
+from emo_helpers.lab.experiencers.texts import Text
 from emo_helpers.lab.files import cache_dir, project_root
-from emo_helpers.lab.runs import Experiment, Outcome, Run
+from emo_helpers.lab.runs import Data, Experiment, Outcome, Run
 from emo_helpers.lab.units import Units
+from emo_helpers.lab.written import english
 
 SAMPLE_DATA = "sample data"
 
@@ -22,7 +27,9 @@ SAMPLE_DATA = "sample data"
 class Workspace:
     """A notebook's data, runs, tables and figures under one profile: quick, full or sample."""
 
-    def __init__(self, profile: str = "quick") -> None:
+    def __init__(self, profile: str = "quick", *, trains: bool = True) -> None:
+        """A notebook that only analyses runs passes `trains=False`, and gets those that are stored."""
+        self.trains = trains
         self.profile = parameters.choice("profile", profile, parameters.PROFILES)
         self.is_sample = profile == "sample"
         self.store = cache_dir() / "sample-runs" if self.is_sample else project_root() / "results" / "runs"
@@ -34,6 +41,16 @@ class Workspace:
     def corpus(self) -> pd.DataFrame:
         """A row per sentence: `split`, `text_id`, `previous`, `sentence`, `next` and the 19 labels."""
         return written.load("sample")[0] if self.is_sample else emotexttokids.load()
+
+    @cached_property
+    def data(self) -> Data:
+        """What runs on the French corpus are checked against."""
+        return Data.of(self.corpus)
+
+    @cached_property
+    def events(self) -> list[Text]:
+        """The English texts, with who feels what in each."""
+        return english.load("sample") if self.is_sample else xenvent.load()
 
     def units(self) -> Units | None:
         """Return the unit annotation, or say why its section is skipped."""
@@ -47,18 +64,41 @@ class Workspace:
         """Describe an experiment. On the sample corpus nothing is reproduced, whatever the recipe."""
         return Experiment(system, settings, SAMPLE_DATA if self.is_sample else status, detail)
 
-    def run(self, experiment: Experiment, seed: int, compute: Callable[[Path], Outcome], *, slow: bool = True) -> Run:
+    def run(
+        self,
+        experiment: Experiment,
+        seed: int,
+        compute: Callable[[Path], Outcome],
+        *,
+        slow: bool = True,
+        data: Data | None = None,
+    ) -> Run:
         """Read or compute one run, as the profile says. `compute` is given a folder for its checkpoints."""
-        if self.profile == "quick" and slow:
-            return runs.load(self._stored(experiment, seed), self.corpus)
+        data = data or self.data
+        is_stored = runs.record_path(self.store, experiment.name, seed).exists()
+        if (self.profile == "quick" and slow) or (is_stored and not self.trains):
+            return runs.load(self._stored(experiment, seed), data)
         if self.profile == "full" and slow:
-            run = self._resume(experiment, seed, compute)
+            run = self._resume(experiment, seed, compute, data)
         else:
-            with TemporaryDirectory() as scratch:
-                run = Run.of(experiment, seed, self.corpus, compute(Path(scratch)))
+            run = Run.of(experiment, seed, data, compute(self.folder(experiment, seed)))
         if self.profile != "quick":
-            runs.save(run, self.store, self.corpus)
+            runs.save(run, self.store, data)
         return run
+
+    def folder(self, experiment: Experiment, seed: int) -> Path:
+        """Return where a run keeps its work and its model: in the cache under full, else until the kernel ends."""
+        root = cache_dir() / "checkpoints" if self.profile == "full" else self.scratch
+        return runs.record_path(root, experiment.name, seed).with_suffix("")
+
+    @property
+    def scratch(self) -> Path:
+        """A folder that lasts until the kernel ends."""
+        return Path(self._scratch.name)
+
+    @cached_property
+    def _scratch(self) -> TemporaryDirectory[str]:
+        return TemporaryDirectory()
 
     def _stored(self, experiment: Experiment, seed: int) -> Path:
         path = runs.record_path(self.store, experiment.name, seed)
@@ -69,15 +109,14 @@ class Workspace:
             )
         return path
 
-    def _resume(self, experiment: Experiment, seed: int, compute: Callable[[Path], Outcome]) -> Run:
-        checkpoints = cache_dir() / "checkpoints"
-        path = runs.record_path(checkpoints, experiment.name, seed)
-        if path.exists():
-            print(f"{experiment.name}, seed {seed}, had finished. To train it again, delete {path.parent}.")
-            return runs.load(path, self.corpus)
-        run = Run.of(experiment, seed, self.corpus, compute(path.with_suffix("")))
-        runs.save(run, checkpoints, self.corpus)
-        for checkpoint in path.with_suffix("").glob("*.pt"):
+    def _resume(self, experiment: Experiment, seed: int, compute: Callable[[Path], Outcome], data: Data) -> Run:
+        folder = self.folder(experiment, seed)
+        if folder.with_suffix(".json").exists():
+            print(f"{experiment.name}, seed {seed}, had finished. To train it again, delete {folder.parent}.")
+            return runs.load(folder.with_suffix(".json"), data)
+        run = Run.of(experiment, seed, data, compute(folder))
+        runs.save(run, folder.parents[1], data)
+        for checkpoint in folder.glob("*.pt"):
             checkpoint.unlink()
         return run
 
@@ -89,6 +128,14 @@ class Workspace:
         """Show a figure under its title and, on real data, save it as figures/`name`.png."""
         folder = None if self.is_sample else Path(os.environ.get("EMO_FIGURES_DIR") or project_root() / "figures")
         outputs.show_figure(figure, self._marked(title), folder and folder / f"{name}.png")
+
+    def result(self, table: pd.DataFrame, name: str) -> None:
+        """On real data, write results/`name`.csv. nbval cannot see the file, so a hash of it is printed."""
+        if not self.is_sample:
+            content = table.to_csv(index=False, lineterminator="\n").encode()
+            with replacing(Path(os.environ.get("EMO_FIGURES_DIR") or self.store.parent) / f"{name}.csv") as partial:
+                partial.write_bytes(content)
+            print(f"results/{name}.csv: {len(table):,} rows, hash {hashlib.sha256(content).hexdigest()[:12]}")
 
     def _marked(self, title: str) -> str:
         return f"[{SAMPLE_DATA}] {title}" if self.is_sample else title

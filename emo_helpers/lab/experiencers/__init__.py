@@ -1,0 +1,1 @@
+"""Wegge and Klinger: who feels what in English, and with which appraisals."""
