@@ -1,12 +1,16 @@
 """A document as highlighted text: colour for the category, line style for the mode, and a tag that says it in words."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from html import escape
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+
+from emo_helpers.labels import CATEGORIES, EMOTIONS, NO_EMOTION
 
 if TYPE_CHECKING:
-    from emo_helpers.document import Document, Unit
+    from emo_helpers.document import Document, Experiencer
 
 # Paul Tol's light and pale schemes. Twelve colours cannot all stay apart for every reader, hence the tags.
 COLOURS = {
@@ -20,11 +24,12 @@ COLOURS = {
     "joy": "#EEDD88",
     "pride": "#CCDDAA",
     "sadness": "#77AADD",
+    "shame": "#FFAABB",
     "surprise": "#99DDFF",
     "other": "#DDDDDD",
 }
 LINES = {"labeled": "solid", "behavioral": "dashed", "displayed": "wavy", "suggested": "dotted"}
-_NAMES = {"doxa": "people in general"}
+NAMES = {"doxa": "people in general"}
 _TAG = "font-size:.7em;color:#555;margin:0 .3em;user-select:none"
 # Jupyter would typeset the text between two dollar signs as a formula, but for these classes.
 _FRAME = (
@@ -33,51 +38,103 @@ _FRAME = (
 )
 
 
-def to_html(document: "Document") -> str:
+class _Mark(NamedTuple):
+    start: int
+    end: int
+    category: str | None
+    mode: str | None
+    tag: str
+    hint: str = ""
+
+
+def who_feels(document: "Document", *, detailed: bool = False) -> list[list[str]]:
+    """Name each sentence's experiencers and, if `detailed`, what each feels there."""
+    starts = [sentence.start for sentence in document.sentences]
+    felt: list[dict[str, dict[str, None]]] = [defaultdict(dict) for _ in starts]
+    for start, who, emotions in _feelings(document):
+        felt[bisect_right(starts, start) - 1][_name(who)] |= dict.fromkeys(emotions)
+    return [[f"{name}: {', '.join(what)}" if detailed else name for name, what in one.items()] for one in felt]
+
+
+def _feelings(document: "Document") -> Iterator[tuple[int, "Experiencer", list[str]]]:
+    """Yield a place in the text, who feels something there, and what."""
+    for unit in document.units:
+        if unit.experiencer is not None:
+            yield unit.start, document.experiencers[unit.experiencer], unit.categories
+    if document.lang != "en":
+        return
+    for who in document.experiencers:
+        if who.start is not None:
+            yield who.start, who, who.emotions
+    for sentence in document.sentences:
+        if sentence.writer:
+            yield sentence.start, next(who for who in document.experiencers if who.start is None), sentence.writer
+
+
+def _name(who: "Experiencer") -> str:
+    return NAMES.get(who.text, who.text) if who.start is None else " ".join(who.text.split())
+
+
+def _marks(document: "Document") -> Iterator[_Mark]:
+    for unit in document.units:
+        who = "" if unit.experiencer is None else f": {_name(document.experiencers[unit.experiencer])}"
+        yield _Mark(unit.start, unit.end, unit.categories[0], unit.mode, " + ".join(unit.categories) + who)
+    for one in document.experiencers:
+        if one.scores and one.start is not None and one.end is not None:
+            strongest = max(one.emotions, key=one.scores.__getitem__)
+            colour = None if strongest == NO_EMOTION else strongest
+            yield _Mark(one.start, one.end, colour, None, " + ".join(one.emotions), ", ".join(one.appraisals))
+    for sentence in document.sentences:
+        for tag in (sentence.writer and f"writer: {' + '.join(sentence.writer)}", " + ".join(sentence.custom or ())):
+            if tag:
+                yield _Mark(sentence.end, sentence.end, None, None, tag)
+
+
+def to_html(document: "Document", *, with_legend: bool = True) -> str:
     """Return the text and a legend, with inline styles only."""
+    marks = list(_marks(document))
     starting, ending = defaultdict(list), defaultdict(list)
     mentions: Counter[int] = Counter()
-    for unit in document.units:
-        starting[unit.start].append(unit)
-        ending[unit.end].append(unit)
+    for mark in marks:
+        starting[mark.start].append(mark)
+        ending[mark.end].append(mark)
     for experiencer in document.experiencers:
         if experiencer.start is not None and experiencer.end is not None:
             mentions[experiencer.start] += 1
             mentions[experiencer.end] -= 1
     parts, depth = [], 0
-    active: list[Unit] = []
+    active: list[_Mark] = []
     for start, end in pairwise(sorted({0, len(document.text), *starting, *ending, *mentions})):
-        active = [unit for unit in active if unit.end > start] + starting[start]
+        active = [mark for mark in active + starting[start] if mark.end > start]
         depth += mentions[start]
         part = escape(document.text[start:end])
         if depth:
             part = f"<b>{part}</b>"
         if active:  # where units overlap, the shortest shows
-            shortest = min(active, key=lambda unit: unit.end - unit.start)
-            part = _mark(part, shortest.categories[0], shortest.mode)
-        tags = dict.fromkeys(_tag(document, unit) for unit in ending[end])
+            shortest = min(active, key=lambda mark: mark.end - mark.start)
+            part = _marked(part, shortest.category, shortest.mode, shortest.hint)
+        tags = dict.fromkeys(mark.tag for mark in ending[end])
         parts += [part, *(f'<small style="{_TAG}">{escape(tag)}</small>' for tag in tags)]
     text = f'<div lang="{escape(document.lang)}" style="white-space:pre-wrap">{"".join(parts)}</div>'
-    return f"{_FRAME}{text}{_legend(document)}</div>"
+    if document.warning:
+        text = f"<div><b>⚠ This text {escape(document.warning)}: its labels mean little.</b></div>{text}"
+    key = legend(document.lang, {mark.category for mark in marks}) if marks else _footer("No emotion found.")
+    return f"{_FRAME}{text}{key * with_legend}</div>"
 
 
-def _mark(html: str, category: str | None, mode: str | None) -> str:
+def _marked(html: str, category: str | None, mode: str | None, hint: str = "") -> str:
     line = f"text-decoration:underline {LINES[mode]} #111 1.5px;text-underline-offset:.3em" if mode else ""
-    colour = COLOURS[category] if category else "none"
-    return f'<mark style="color:#111;padding:.15em 0;background:{colour};{line}">{html}</mark>'
+    colour, title = COLOURS[category] if category else "none", f' title="{escape(hint)}"' if hint else ""
+    return f'<mark{title} style="color:#111;padding:.15em 0;background:{colour};{line}">{html}</mark>'
 
 
-def _tag(document: "Document", unit: "Unit") -> str:
-    words = " + ".join(unit.categories)
-    if unit.experiencer is None:
-        return words
-    who = document.experiencers[unit.experiencer]
-    return f"{words}: {_NAMES.get(who.text, who.text) if who.start is None else ' '.join(who.text.split())}"
+def legend(lang: str, found: Collection[str | None] | None = None) -> str:
+    """Explain the colours, by default all of a language's, and the lines."""
+    shown = found or (CATEGORIES if lang == "fr" else EMOTIONS)
+    keys = [_marked(category, category, None) for category in COLOURS if category in shown]
+    keys += [_marked(mode, None, mode) for mode in LINES if lang == "fr"]
+    return _footer(" &ensp;".join([*keys, "<b>who feels it</b>" + " (hover for appraisals)" * (lang == "en")]))
 
 
-def _legend(document: "Document") -> str:
-    found = {category for unit in document.units for category in unit.categories}
-    keys = [_mark(category, category, None) for category in COLOURS if category in found]
-    keys += [*(_mark(mode, None, mode) for mode in LINES), "<b>who feels it</b>"]
-    words = " &ensp;".join(keys) if found else "No emotion found."
-    return f'<div style="font-size:.8em;border-top:1px solid #ccc;margin-top:.6em">{words}</div>'
+def _footer(html: str) -> str:
+    return f'<div style="font-size:.8em;line-height:2;border-top:1px solid #ccc;margin-top:.6em">{html}</div>'

@@ -1,17 +1,20 @@
 """What the annotator returns. Offsets count code points of the document's text, end excluded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from emo_helpers.complexity import Profile
 from emo_helpers.display import to_html
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_OPTIONAL = ("scores", "writer", "custom")  # left out of a dict where they do not apply
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """A sentence, its labels, and the score from 0 to 1 behind each of the 19."""
+    """A sentence, its labels, and the score from 0 to 1 behind each. `custom` lists those of a user's own."""
 
     start: int
     end: int
@@ -21,6 +24,8 @@ class Sentence:
     types: list[str]
     categories: list[str]
     scores: dict[str, float]
+    writer: list[str] | None = None  # in English: what the writer feels here
+    custom: list[str] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,7 @@ class Experiencer:
     text: str
     emotions: list[str]
     appraisals: list[str]
+    scores: dict[str, float] | None = None  # in English
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -56,13 +62,15 @@ class Document:
     sentences: list[Sentence]
     units: list[Unit]
     experiencers: list[Experiencer]
+    warning: str | None = None  # set if the text is plainly in another language
 
     def to_dict(self) -> dict[str, Any]:
         """Return a copy made of dicts and lists, ready for JSON."""
         parts = {
             name: [_plain(item) for item in getattr(self, name)] for name in ("sentences", "units", "experiencers")
         }
-        return {"id": self.id, "lang": self.lang, "text": self.text, **parts}
+        warning = {"warning": self.warning} if self.warning else {}
+        return {"id": self.id, "lang": self.lang, "text": self.text, **parts, **warning}
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a row per sentence, with its labels and a `score_` column for each."""
@@ -70,11 +78,33 @@ class Document:
 
         rows = [_plain(sentence) for sentence in self.sentences]
         scores = pd.DataFrame([row.pop("scores") for row in rows]).add_prefix("score_")
-        return pd.DataFrame(rows, columns=[name for name in Sentence.__slots__ if name != "scores"]).join(scores)
+        columns = rows[0] if rows else [name for name in Sentence.__slots__ if name not in _OPTIONAL]
+        return pd.DataFrame(rows, columns=list(columns)).join(scores)
+
+    def profile(self) -> Profile:
+        """Return the text's emotional complexity."""
+        return Profile.of(self)
+
+    def cropped(self, start: int, end: int) -> "Document":
+        """Return this as a document of `text[start:end]`, which must hold its sentences. Other mentions are lost."""
+
+        def moved(item: Any) -> Any:
+            return item if item.start is None else replace(item, start=item.start - start, end=item.end - start)
+
+        inside = [i for i, who in enumerate(self.experiencers) if who.start is None or start <= who.start < end]
+        numbers: dict[int | None, int] = {old: new for new, old in enumerate(inside)}
+        return replace(
+            self,
+            text=self.text[start:end],
+            sentences=list(map(moved, self.sentences)),
+            units=[replace(moved(unit), experiencer=numbers.get(unit.experiencer)) for unit in self.units],
+            experiencers=[moved(self.experiencers[i]) for i in inside],
+        )
 
     def __repr__(self) -> str:
         opening = self.text[:40] + "..." * (len(self.text) > 40)
-        return f"Document({opening!r}, sentences={len(self.sentences)}, units={len(self.units)})"
+        counts = (f"{name}={len(getattr(self, name))}" for name in ("sentences", "units", "experiencers"))
+        return f"Document({opening!r}, {', '.join(counts)})"
 
     def _repr_html_(self) -> str:
         return to_html(self)
@@ -82,4 +112,5 @@ class Document:
 
 def _plain(item: Any) -> dict[str, Any]:
     values = ((name, getattr(item, name)) for name in item.__slots__)
-    return {name: value.copy() if isinstance(value, list | dict) else value for name, value in values}
+    kept = ((name, value) for name, value in values if value is not None or name not in _OPTIONAL)
+    return {name: value.copy() if isinstance(value, list | dict) else value for name, value in kept}

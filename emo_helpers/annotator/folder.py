@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,13 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from emo_helpers.annotator.pipeline import Annotator, Network
+from emo_helpers.annotator.adapter import Adapter
+from emo_helpers.annotator.pipeline import SCHEMES, Annotator, Network
 from emo_helpers.annotator.windows import Layout
 from emo_helpers.errors import EmoError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+BUNDLED = Path(__file__).parent / "models"
 NETWORK, TOKENIZER, SETTINGS = "model.onnx", "tokenizer.json", "settings.json"
 MOST_THREADS = 8
 
@@ -24,13 +27,31 @@ MOST_THREADS = 8
 class OnnxNetwork:
     """A network that runs one window on one thread. Several such streams beat one stream on several threads."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, source: Path | bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self.session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        self.source = source.resolve() if isinstance(source, Path) else source
+        # On a CPU, that fused operator is slower than its parts.
+        self.session = onnxruntime.InferenceSession(
+            source, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
+        self.names = [output.name for output in self.session.get_outputs()]
 
-    def __call__(self, ids: np.ndarray, members: np.ndarray) -> Sequence[np.ndarray]:
-        return [output[0] for output in self.session.run(None, {"ids": ids[None], "members": members[None]})]
+    def __call__(self, ids: np.ndarray, members: np.ndarray) -> dict[str, np.ndarray]:
+        outputs = self.session.run(self.names, {"ids": ids[None], "members": members[None]})
+        return {name: output[0] for name, output in zip(self.names, outputs, strict=True)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle a bundled network as its name and any other whole: a worker need not have the folder."""
+        if isinstance(self.source, bytes):
+            return _unpickled, (self.source,)
+        bundled = self.source.parent.parent == BUNDLED.resolve()
+        return _unpickled, (self.source.parent.name if bundled else self.source.read_bytes(),)
+
+
+@lru_cache(maxsize=2)
+def _unpickled(source: str | bytes) -> OnnxNetwork:
+    return OnnxNetwork(BUNDLED / source / NETWORK if isinstance(source, str) else source)
 
 
 def write_settings(folder: Path, annotator: Annotator, provenance: dict[str, Any]) -> None:
@@ -43,6 +64,8 @@ def write_settings(folder: Path, annotator: Annotator, provenance: dict[str, Any
         "thresholds": dict(annotator.thresholds),
         "provenance": provenance,
     }
+    if annotator.adapter:
+        settings["adapter"] = {label: weights.tolist() for label, weights in annotator.adapter.weights.items()}
     (folder / SETTINGS).write_text(json.dumps(settings, indent=1) + "\n", encoding="utf-8")
 
 
@@ -50,9 +73,7 @@ def write_settings(folder: Path, annotator: Annotator, provenance: dict[str, Any
 def opening(folder: Path, network: str) -> Iterator[dict[str, Any]]:
     """Yield a folder's settings, and turn any failure to read its files into a message."""
     if missing := [name for name in (SETTINGS, TOKENIZER, network) if not (folder / name).is_file()]:
-        raise EmoError(
-            f"There is no {missing[0]} in {folder}. docs/annotator.md shows how to train and export a model."
-        )
+        raise EmoError(f"There is no {missing[0]} in {folder}. Name fr, en, or a folder written by training.")
     try:
         settings = json.loads((folder / SETTINGS).read_text(encoding="utf-8"))
         if settings["format_version"] <= FORMAT_VERSION:
@@ -66,12 +87,21 @@ def opening(folder: Path, network: str) -> Iterator[dict[str, Any]]:
 def assemble(folder: Path, settings: dict[str, Any], network: Network, threads: int = 1) -> Annotator:
     """Put a folder's tokenizer and settings around a network."""
     tokenizer, layout = Tokenizer.from_file(str(folder / TOKENIZER)), Layout(**settings["layout"])
-    return Annotator(settings["lang"], tokenizer, layout, settings["thresholds"], network, threads)
+    if settings["lang"] not in SCHEMES:
+        raise ValueError(f"unknown language {settings['lang']!r}")
+    weights = {label: np.array(values) for label, values in settings.get("adapter", {}).items()}
+    adapter = Adapter(weights) if weights else None
+    return Annotator(settings["lang"], tokenizer, layout, settings["thresholds"], network, threads, adapter)
 
 
-def load(model: str | os.PathLike[str], threads: int | None = None) -> Annotator:
-    """Open a model folder. `threads` defaults to the number of cores, up to 8, and never changes a result."""
-    folder = Path(model).expanduser()
+def locate(model: str | os.PathLike[str]) -> Path:
+    """Return the folder of a bundled model, or the folder named. "./fr" and Path("fr") are folders."""
+    return BUNDLED / model if isinstance(model, str) and model in SCHEMES else Path(model).expanduser()
+
+
+def load(model: str | os.PathLike[str] = "fr", threads: int | None = None) -> Annotator:
+    """Open "fr", "en" or a model folder. `threads` (by default the cores, up to 8) never changes a result."""
+    folder = locate(model)
     with opening(folder, NETWORK) as settings:
         threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
         return assemble(folder, settings, OnnxNetwork(folder / NETWORK), threads)

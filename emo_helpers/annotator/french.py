@@ -1,17 +1,16 @@
-"""Turn the network's scores into labels, units and experiencers that agree with each other."""
+"""Decode French: labels, units and experiencers that agree with each other."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
+from emo_helpers.annotator.decoding import Reading, runs, tagged_words, words_of
 from emo_helpers.annotator.splitting import Span
-from emo_helpers.annotator.windows import Segment
-from emo_helpers.document import Experiencer, Sentence, Unit
-from emo_helpers.labels import CATEGORIES, LABELS, MODES, TYPES, with_implied
+from emo_helpers.document import Experiencer, Unit
+from emo_helpers.labels import CATEGORIES, LABELS, MODES, with_implied
 
+OUTPUTS = LABELS
 # What the network says of each token: in a unit of which mode, of which category, and felt by whom.
 TAGS = (*MODES, *CATEGORIES)
 UNNAMED = (None, "writer", "doxa")  # the first links; the others point at the window's tokens
@@ -22,17 +21,6 @@ SECOND_CATEGORY = 0.7  # a unit has each category that scores this share of its 
 MENTION_EDGE = 0.3
 
 Who = Span | str | None
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The network's probabilities for one segment."""
-
-    segment: Segment
-    scores: np.ndarray  # (label,)
-    tags: np.ndarray  # (token, tag)
-    links: np.ndarray  # (token, unnamed + window token)
-    window: np.ndarray  # (window token, 2): offsets in the text
 
 
 @dataclass(frozen=True)
@@ -62,26 +50,22 @@ def choose_labels(scores: Mapping[str, float], thresholds: Mapping[str, float]) 
     return with_implied(categories | (set() if categories == {"other"} else passing(MODES)))
 
 
-def decode(
-    text: str, span: Span, readings: Sequence[Reading], thresholds: Mapping[str, float]
-) -> tuple[Sentence, list[Found]]:
-    """Decode one sentence. Merging its units gives exactly its labels, as in the corpus."""
-    best = np.max([reading.scores for reading in readings], axis=0) if readings else np.zeros(len(LABELS))
-    scores = dict(zip(LABELS, best.astype(float).round(4).tolist(), strict=True))
-    on = choose_labels(scores, thresholds)
-    modes, types, categories = ([label for label in group if label in on] for group in (MODES, TYPES, CATEGORIES))
-    sentence = Sentence(*span, text[span[0] : span[1]], bool(on), modes, types, categories, scores)
-    return sentence, _units(text, readings, modes, categories) if on else []
+def score(_text: str, readings: Sequence[Reading], _thresholds: Mapping[str, float]) -> dict[str, float]:
+    """Give a sentence each label's highest score among its parts."""
+    best = np.max([reading.scores for reading in readings], axis=0)
+    return dict(zip(LABELS, best.astype(float).round(4).tolist(), strict=True))
 
 
-def _units(text: str, readings: Sequence[Reading], modes: list[str], categories: list[str]) -> list[Found]:
-    offsets = np.concatenate([reading.segment.offsets for reading in readings])
-    tags = np.concatenate([reading.tags for reading in readings])
-    words = _words(text, offsets) or [(np.arange(len(offsets)), readings[0].segment.sentence)]
+def find(text: str, readings: Sequence[Reading], on: set[str], _thresholds: Mapping[str, float]) -> list[Found]:
+    """Return a sentence's units. Merging them gives exactly its labels, as in the corpus."""
+    if not on:
+        return []
+    modes, categories = ([label for label in group if label in on] for group in (MODES, CATEGORIES))
+    tags, words = tagged_words(text, readings)
 
     def stretches(tag: str) -> Iterator[tuple[np.ndarray, Span]]:
         scores = np.array([tags[tokens, TAGS.index(tag)].mean() for tokens, _ in words])
-        for first, last in _runs(scores >= UNIT_EDGE * scores.max()):
+        for first, last in runs(scores >= UNIT_EDGE * scores.max()):
             if scores[first : last + 1].max() >= UNIT_PEAK * scores.max():
                 tokens, spans = zip(*words[first : last + 1], strict=True)
                 yield np.concatenate(tokens), (spans[0][0], spans[-1][1])
@@ -106,53 +90,15 @@ def _who(text: str, readings: Sequence[Reading], tokens: np.ndarray) -> Who:
     links = reading.links[tokens[tokens < len(reading.links)]].mean(axis=0)
     unnamed, pointed = links[: len(UNNAMED)], links[len(UNNAMED) :]
     candidates: list[tuple[float, Who]] = list(zip(unnamed.tolist(), UNNAMED, strict=True))
-    if words := _words(text, reading.window):
+    if words := words_of(text, reading.window):
         scores = np.array([pointed[word].mean() for word, _ in words])
-        for first, last in _runs(scores >= MENTION_EDGE * scores.max()):
+        for first, last in runs(scores >= MENTION_EDGE * scores.max()):
             mass = sum(pointed[word].sum() for word, _ in words[first : last + 1])
             candidates.append((mass, (words[first][1][0], words[last][1][1])))
     return max(candidates, key=lambda candidate: candidate[0])[1]
 
 
-def _words(text: str, offsets: np.ndarray) -> list[tuple[np.ndarray, Span]]:
-    """Group tokens into words and punctuation marks, so that no span ends inside a word or before its accent."""
-    words: list[tuple[list[int], Span]] = []
-    for token, (start, end) in enumerate(offsets.tolist()):
-        piece = text[start:end]
-        if not piece.strip():
-            continue
-        start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
-        while end < len(text) and _is_accent(text[end]):
-            end += 1
-        if words and _same_word(text, words[-1][1][1], start):
-            tokens, (start, earlier_end) = words.pop()
-            words.append(([*tokens, token], (start, max(end, earlier_end))))
-        else:
-            words.append(([token], (start, end)))
-    return [(np.array(tokens), span) for tokens, span in words]
-
-
-def _is_accent(character: str) -> bool:
-    return unicodedata.category(character) in ("Mn", "Me")
-
-
-def _same_word(text: str, end: int, start: int) -> bool:
-    """Say whether a token that starts at `start` goes on with the word that ends at `end`, soft hyphens aside."""
-    unbroken = all(unicodedata.category(character) == "Cf" for character in text[end:start])
-    return start < end or (
-        unbroken and (text[end - 1].isalnum() or _is_accent(text[end - 1])) and text[start].isalnum()
-    )
-
-
-def _runs(flags: np.ndarray) -> Iterator[tuple[int, int]]:
-    """Yield the first and last index of each stretch of true flags."""
-    for flag, group in groupby(range(len(flags)), key=flags.__getitem__):
-        if flag:
-            indices = list(group)
-            yield indices[0], indices[-1]
-
-
-def link(text: str, found: Iterable[Found]) -> tuple[list[Unit], list[Experiencer]]:
+def link(text: str, found: Iterable[Found], _thresholds: Mapping[str, float]) -> tuple[list[Unit], list[Experiencer]]:
     """List each experiencer once, with all that it feels, and point the units at it."""
     index: dict[Span | str, int] = {}
     units = []

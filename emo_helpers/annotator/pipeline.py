@@ -1,29 +1,37 @@
 """Text to sentences to windows to a document, around any network: ONNX in use, torch in the lab."""
 
 import re
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import accumulate, chain
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, chain, islice
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from emo_helpers.annotator import decoding, splitting, windows
+from emo_helpers.annotator import english, french, language, splitting, windows
+from emo_helpers.annotator.adapter import Adapter, features
 from emo_helpers.annotator.decoding import Reading
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.windows import Layout, Window
-from emo_helpers.document import Document
+from emo_helpers.document import Document, Sentence
 from emo_helpers.errors import EmoError
+from emo_helpers.labels import MODES, TYPES
 
 MAX_CHARACTERS = 20_000_000
 MAX_SENTENCE_CHARACTERS = 100_000
 
+# Each names its OUTPUTS, TAGS, LABELS and CATEGORIES, and can `score`, `choose_labels`, `find` and `link`.
+SCHEMES: dict[str, ModuleType] = {"fr": french, "en": english}
+
 Text = str | Sequence[str]
-# From one window's ids and members to probabilities: by segment, by token and tag, and by token and link.
-Network = Callable[[np.ndarray, np.ndarray], Sequence[np.ndarray]]
+# From one window's ids and members to its outputs: sentences and states by segment, tags and links by token.
+Network = Callable[[np.ndarray, np.ndarray], Mapping[str, np.ndarray]]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -34,10 +42,27 @@ class Source:
 
     text: str
     sentences: list[Span]
+    parts: list[tuple[Span, int]] | None = None
 
     @classmethod
-    def of(cls, given: Text) -> "Source":
+    def joined(cls, sources: Sequence["Source"]) -> "Source":
+        """Join texts that are each other's context. Each still gives a document of its own."""
+        placed = list(zip(sources, accumulate((len(one.text) + 1 for one in sources), initial=0), strict=False))
+        return cls(
+            "\n".join(one.text for one in sources),
+            [(start + shift, end + shift) for one, shift in placed for start, end in one.sentences],
+            [((shift, shift + len(one.text)), len(one.sentences)) for one, shift in placed],
+        )
+
+    def documents(self) -> list[tuple[Span, int]]:
+        """Return the span of each document, and its number of sentences."""
+        return self.parts or [((0, len(self.text)), len(self.sentences))]
+
+    @classmethod
+    def of(cls, given: "Text | Source", lang: str = "fr") -> "Source":
         """Split a text, or join sentences that are already split with line breaks."""
+        if isinstance(given, Source):
+            return given
         if isinstance(given, str):
             text, spans = given, None
         else:
@@ -54,7 +79,7 @@ class Source:
             raise EmoError(f"This text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Divide it.")
         if broken := _SURROGATE.search(text):
             raise EmoError(f"Character {broken.start()} is half of a surrogate pair: the text was decoded wrongly.")
-        spans = list(splitting.split(text)) if spans is None else spans
+        spans = list(splitting.split(text, lang)) if spans is None else spans
         for start, end in spans:
             if end - start > MAX_SENTENCE_CHARACTERS:
                 raise EmoError(
@@ -62,6 +87,17 @@ class Source:
                     f"{MAX_SENTENCE_CHARACTERS:,}. Divide it with punctuation or blank lines."
                 )
         return cls(text, spans)
+
+
+def by_sentence(source: Source, readings: Iterator[Reading]) -> Iterator[tuple[Span, list[Reading]]]:
+    """Yield each sentence with its readings: none if it has no token, several if it is longer than a window."""
+    upcoming = next(readings, None)
+    for number, span in enumerate(source.sentences):
+        own = []
+        while upcoming and upcoming.segment.number == number:
+            own.append(upcoming)
+            upcoming = next(readings, None)
+        yield span, own
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,30 +110,46 @@ class Annotator:
     thresholds: Mapping[str, float]
     network: Network
     threads: int = 1
+    adapter: Adapter | None = None
+
+    @property
+    def scheme(self) -> ModuleType:
+        """The labels and the decoding of this language."""
+        return SCHEMES[self.lang]
+
+    @cached_property
+    def custom(self) -> tuple[str, ...]:
+        """The labels that `emo train` added."""
+        return tuple(label for label in self.adapter.weights if label not in self.scheme.LABELS) if self.adapter else ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Every label that a sentence has a score for."""
+        return (*self.scheme.LABELS, *self.custom)
 
     def annotate(self, text: Text) -> Document:
         """Label one text, or one text given as a list of its sentences."""
         (document,) = self.pipe([text])
         return document
 
-    def pipe(self, texts: Iterable[Text]) -> Iterator[Document]:
+    def pipe(self, texts: Iterable[Text | Source]) -> Iterator[Document]:
         """Label many texts, in order, reading only a little ahead."""
         if isinstance(texts, str):
             raise EmoError("pipe takes many texts. For one, use annotate.")
-        return (self._document(source, readings) for source, readings in self.read(texts))
+        return (document for source, readings in self.read(texts) for document in self._documents(source, readings))
 
-    def read(self, texts: Iterable[Text]) -> Iterator[tuple[Source, Iterator[Reading]]]:
+    def read(self, texts: Iterable[Text | Source]) -> Iterator[tuple[Source, Iterator[Reading]]]:
         """Yield each text with the network's raw readings, which must be used before the next text is."""
         results = self._run(texts)
         for source in results:
             yield source, chain.from_iterable(future.result() for future in iter(results.__next__, None))
 
-    def _run(self, texts: Iterable[Text]) -> Iterator[Any]:
+    def _run(self, texts: Iterable[Text | Source]) -> Iterator[Any]:
         """Yield each source, a future for each of its windows, then None, with a few windows in flight."""
         waiting: deque[Source | Future[list[Reading]] | None] = deque()
         with ThreadPoolExecutor(self.threads) as pool:
             try:
-                for source in map(Source.of, texts):
+                for source in (Source.of(text, self.lang) for text in texts):
                     stream = windows.segments(self.tokenizer, self.layout, source.text, source.sentences)
                     futures = (pool.submit(self._read_window, window) for window in windows.pack(stream, self.layout))
                     for item in chain([source], futures, [None]):
@@ -110,25 +162,62 @@ class Annotator:
             yield from waiting
 
     def _read_window(self, window: Window) -> list[Reading]:
-        scores, tags, links = self.network(*window.inputs(self.layout))
+        outputs = self.network(*window.inputs(self.layout))
+        nothing = np.empty((len(window), 0))
+        tags, links, states = outputs["tags"], outputs.get("links", nothing), outputs.get("states", nothing)
         offsets = window.offsets()
-        parts = zip(window.segments, scores, window.places(), strict=True)
-        return [Reading(segment, row, tags[place], links[place], offsets) for segment, row, place in parts][
-            window.repeated :
+        parts = enumerate(zip(window.segments, outputs["sentences"], window.places(), strict=True))
+        return [
+            Reading(segment, scores, tags[place], links[place], states[i], offsets)
+            for i, (segment, scores, place) in parts
+            if i >= window.repeated
         ]
 
-    def _document(self, source: Source, readings: Iterator[Reading]) -> Document:
-        sentences, found = [], []
-        upcoming = next(readings, None)
-        for number, span in enumerate(source.sentences):
-            own = []
-            while upcoming and upcoming.segment.number == number:
-                own.append(upcoming)
-                upcoming = next(readings, None)
-            sentence, units = decoding.decode(source.text, span, own, self.thresholds)
-            sentences.append(sentence)
-            found += units
-        return Document(None, self.lang, source.text, sentences, *decoding.link(source.text, found))
+    def adjusted(self, scores: dict[str, float], seen: np.ndarray) -> dict[str, float]:
+        """Return a sentence's scores after the adapter, given `adapter.features`."""
+        return self.adapter.adjust(scores, seen, self.thresholds, self.scheme.LABELS) if self.adapter else scores
+
+    def choose(self, scores: Mapping[str, float]) -> set[str]:
+        """Return the labels that are on, the user's own included."""
+        own = {label for label in self.custom if scores[label] >= self.thresholds[label]}
+        return self.scheme.choose_labels(scores, self.thresholds) | own
+
+    def _documents(self, source: Source, readings: Iterator[Reading]) -> Iterator[Document]:
+        stream = by_sentence(source, readings)
+        for span, count in source.documents():
+            sentences, found = [], []
+            for place, own in islice(stream, count):
+                sentence, inside = self._sentence(source.text, place, own)
+                sentences.append(sentence)
+                found += inside
+            linked = self.scheme.link(source.text, found, self.thresholds)
+            document = Document(None, self.lang, source.text, sentences, *linked)
+            yield _checked(document.cropped(*span) if source.parts else document)
+        next(stream, None)
+
+    def _sentence(self, text: str, span: Span, readings: list[Reading]) -> tuple[Sentence, list[Any]]:
+        scheme = self.scheme
+        scores = scheme.score(text, readings, self.thresholds) if readings else dict.fromkeys(self.labels, 0.0)
+        if readings and self.adapter:
+            scores = self.adjusted(scores, features(scores, readings))
+        on = self.choose(scores)
+        known = on.difference(self.custom)
+        modes, types, categories = (
+            [name for name in one if name in known] for one in (MODES, TYPES, scheme.CATEGORIES)
+        )
+        found = scheme.find(text, readings, known, self.thresholds)
+        writer = english.writers_emotions(found, self.thresholds) if scheme is english else None
+        custom = [label for label in self.custom if label in on] if self.custom else None
+        words, emotional = text[slice(*span)], "emotional" in on
+        return Sentence(*span, words, emotional, modes, types, categories, scores, writer, custom), found
 
     def __repr__(self) -> str:
         return f"Annotator({self.lang!r})"
+
+
+def _checked(document: Document) -> Document:
+    if not (doubt := language.doubt(document.text, document.lang)):
+        return document
+    message = f"A text {doubt}: its labels mean little. Each such document has a `warning`."
+    warnings.warn(message, language.LanguageWarning, stacklevel=2)
+    return replace(document, warning=doubt)

@@ -8,6 +8,7 @@ import pandas as pd
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.document import Document
 from emo_helpers.lab import metrics
+from emo_helpers.lab.matching import one_to_one
 from emo_helpers.lab.sentences import label_table
 from emo_helpers.lab.units import Place, Record, Units
 from emo_helpers.labels import LABELS
@@ -55,18 +56,15 @@ def match(gold: Sequence[Record], predicted: Sequence[Record]) -> list[tuple[Rec
     by_row: dict[int, list[int]] = {}
     for j, unit in enumerate(predicted):
         by_row.setdefault(unit.row, []).append(j)
-    candidates = sorted(
-        (-_overlap(unit, predicted[j]), i, j)
+    partner = one_to_one(
+        (_overlap(unit, predicted[j]), i, j)
         for i, unit in enumerate(gold)
         for j in by_row.get(unit.row, ())
-        if _overlap(unit, predicted[j]) > 0 and set(unit.categories) & set(predicted[j].categories)
+        if set(unit.categories) & set(predicted[j].categories)
     )
-    partner: dict[int, Record] = {}
-    free = dict(enumerate(predicted))
-    for _, i, j in candidates:
-        if i not in partner and j in free:
-            partner[i] = free.pop(j)
-    return [*((unit, partner.get(i)) for i, unit in enumerate(gold)), *((None, unit) for unit in free.values())]
+    taken = set(partner.values())
+    pairs = [(unit, predicted[partner[i]] if i in partner else None) for i, unit in enumerate(gold)]
+    return [*pairs, *((None, unit) for j, unit in enumerate(predicted) if j not in taken)]
 
 
 def score_units(rows: pd.DataFrame, units: Units, predicted: Sequence[Record]) -> pd.DataFrame:

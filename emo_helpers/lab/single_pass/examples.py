@@ -1,30 +1,35 @@
 """Training examples: a corpus cut into the annotator's own segments and windows, with targets."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 import torch
 
 from emo_helpers.annotator import windows
-from emo_helpers.annotator.decoding import TAGS, UNNAMED, Who
+from emo_helpers.annotator.french import UNNAMED, Who
 from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.windows import Layout, Segment, Window
-from emo_helpers.lab.progress import progress
-from emo_helpers.lab.units import Place, Record, Units
-from emo_helpers.labels import LABELS
 
 
 @dataclass(frozen=True)
 class Example(Segment):
-    """A segment and its targets. In `labels` and `tags`, index 0 is the reference and index 1 the teachers'."""
+    """A segment and its targets. Index 0 is the reference and index 1 the soft target; NaN is unknown."""
 
     labels: np.ndarray  # (2, label)
     tags: np.ndarray  # (2, token, tag)
     links: list[tuple[np.ndarray, Who]] = field(default_factory=list)  # a unit's tokens, and who feels it
+
+
+@dataclass(frozen=True)
+class Weights:
+    """In the loss: the weight of each label's and each tag's positives, and of each label and tag as a whole."""
+
+    label_positives: np.ndarray
+    tag_positives: np.ndarray
+    labels: np.ndarray
+    tags: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -41,46 +46,25 @@ class Batch:
     link_targets: torch.Tensor
 
 
-def texts(rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, Source]]:
-    """Yield the rows of each text, and the text as the annotator joins it."""
-    for _, text in rows.groupby("text_id", sort=False):
-        yield text, Source.of(list(text["sentence"]))
+def blank(annotator: Annotator, source: Source) -> list[Example]:
+    """Cut a text as the annotator does, with every target at 0."""
+    scheme = annotator.scheme
+    return [
+        Example(
+            **vars(segment),
+            labels=np.zeros((2, len(scheme.OUTPUTS)), np.float32),
+            tags=np.zeros((2, len(segment.ids), len(scheme.TAGS)), np.float32),
+        )
+        for segment in windows.segments(annotator.tokenizer, annotator.layout, source.text, source.sentences)
+    ]
 
 
-def span_in_text(place: Place | Record, text: pd.DataFrame, source: Source) -> Span:
-    """Turn offsets in a sentence into offsets in its text."""
-    start, _ = source.sentences[text.index.get_loc(place.row)]
-    return start + place.start, start + place.end
-
-
-def build(rows: pd.DataFrame, units: Units, student: Annotator, teachers: Sequence[Annotator]) -> list[list[Example]]:
-    """Return the examples of each text. Teachers must cut sentences into the same tokens as the student."""
-    by_row = defaultdict(list)
-    for record in units.within(rows.index):
-        by_row[record.row].append(record)
-    built = []
-    for text, source in progress(list(texts(rows)), "preparing"):
-        gold = text[list(LABELS)].to_numpy("float32")
-        examples = []
-        for segment in windows.segments(student.tokenizer, student.layout, source.text, source.sentences):
-            tags = np.zeros((2, len(segment.ids), len(TAGS)), np.float32)
-            labels = np.stack([gold[segment.number], np.zeros(len(LABELS), np.float32)])
-            example = Example(**vars(segment), labels=labels, tags=tags)
-            for record in by_row[text.index[segment.number]]:
-                tokens = _touching(segment.offsets, span_in_text(record, text, source))
-                for tag in filter(None, (record.mode, *record.categories)):
-                    tags[0, tokens, TAGS.index(tag)] = 1
-                if record.mode and tokens.any():
-                    who = span_in_text(record.who, text, source) if isinstance(record.who, Place) else record.who
-                    example.links.append((tokens, who))
-            examples.append(example)
-        for teacher in teachers:
-            for _, readings in teacher.read([list(text["sentence"])]):
-                for example, reading in zip(examples, readings, strict=True):
-                    example.labels[1] += reading.scores / len(teachers)
-                    example.tags[1] += reading.tags / len(teachers)
-        built.append(examples)
-    return built
+def teach(examples: Sequence[Example], source: Source, teachers: Sequence[Annotator]) -> None:
+    """Set the soft targets to the teachers' mean scores. They must cut a text into the same tokens as the student."""
+    lessons = [list(readings) for teacher in teachers for _, readings in teacher.read([source])]
+    for example, *readings in zip(examples, *lessons, strict=True):
+        example.labels[1] = np.mean([reading.scores for reading in readings], axis=0)
+        example.tags[1] = np.mean([reading.tags for reading in readings], axis=0)
 
 
 def collate(some: Sequence[Window], layout: Layout, pad_id: int, device: torch.device) -> Batch:
@@ -89,8 +73,10 @@ def collate(some: Sequence[Window], layout: Layout, pad_id: int, device: torch.d
     ids = np.full((len(some), length), pad_id)
     mask = np.zeros_like(ids)
     members = np.zeros((len(some), most, length), np.float32)
-    labels = np.zeros((2, len(some), most, len(LABELS)), np.float32)
-    tags = np.zeros((2, len(some), length, len(TAGS)), np.float32)
+    first = some[0].segments[0]
+    assert isinstance(first, Example)
+    labels = np.full((2, len(some), most, first.labels.shape[-1]), np.nan, np.float32)
+    tags = np.full((2, len(some), length, first.tags.shape[-1]), np.nan, np.float32)
     link_windows, link_tokens, link_targets = [], [], []
     for i, window in enumerate(some):
         n = len(window)
@@ -104,7 +90,7 @@ def collate(some: Sequence[Window], layout: Layout, pad_id: int, device: torch.d
                 inside, target = np.zeros(length, np.float32), np.zeros(len(UNNAMED) + length, np.float32)
                 inside[place] = tokens
                 if isinstance(who, tuple):
-                    target[len(UNNAMED) :][:n] = _touching(offsets, who)
+                    target[len(UNNAMED) :][:n] = touching(offsets, who)
                 else:
                     target[UNNAMED.index(who)] = 1
                 if target.any():
@@ -119,5 +105,6 @@ def collate(some: Sequence[Window], layout: Layout, pad_id: int, device: torch.d
     return Batch(*(torch.from_numpy(array).to(device) for array in (ids, members, mask, labels, tags, *links)))
 
 
-def _touching(offsets: np.ndarray, span: Span) -> np.ndarray:
+def touching(offsets: np.ndarray, span: Span) -> np.ndarray:
+    """Flag the tokens that overlap a span."""
     return (offsets[:, 0] < span[1]) & (offsets[:, 1] > span[0])

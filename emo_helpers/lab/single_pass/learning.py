@@ -1,68 +1,71 @@
-"""Train the single-pass model: sentence labels, units and experiencers together."""
+"""Train the single-pass model, in either language."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 import torch
-from safetensors.torch import load_file
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from emo_helpers.annotator import windows
-from emo_helpers.annotator.decoding import TAGS
+from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.errors import EmoError
-from emo_helpers.lab import metrics, written
+from emo_helpers.files import replacing
 from emo_helpers.lab.encoders import open_encoder
-from emo_helpers.lab.parameters import TINY_ENCODER
-from emo_helpers.lab.recipes import MINILM
-from emo_helpers.lab.sentences import fingerprints, split_of
-from emo_helpers.lab.single_pass import evaluation, examples
-from emo_helpers.lab.single_pass.model import WEIGHTS, Model
+from emo_helpers.lab.progress import progress
+from emo_helpers.lab.single_pass import examples
+from emo_helpers.lab.single_pass.examples import Example, Weights
+from emo_helpers.lab.single_pass.french import French
+from emo_helpers.lab.single_pass.model import Model
 from emo_helpers.lab.single_pass.network import Network
-from emo_helpers.lab.training import Point, device, fit, length_batches, positive_weights
+from emo_helpers.lab.single_pass.recipes import TINY, Recipe
+from emo_helpers.lab.training import Point, device, fit, token_batches, warm_then_decay
 from emo_helpers.lab.units import Units
 
+__all__ = ["TINY", "Recipe", "Task", "learn", "train"]
 
-@dataclass(frozen=True)
-class Recipe:
-    """How to train. docs/annotator.md explains each setting."""
+MOST_VALIDATIONS = 8
 
-    encoder: str = MINILM
-    layers: int | None = None
-    common_words: int = 60_000
-    window: int = 128
-    overlap: int = 0
-    context: bool = True
-    supplement: bool = True
-    epochs: int = 6
-    windows_per_step: int = 8
-    learning_rate: float = 1.5e-4
-    layer_decay: float = 0.9
-    head_rate_factor: float = 10.0
-    warm_up: float = 0.06
-    unit_weight: float = 3.0
-    link_weight: float = 0.03
-    teacher_share: float = 0.5
+Lesson = tuple[Source, list[Example]]
 
 
-TINY = Recipe(
-    TINY_ENCODER,
-    supplement=False,
-    epochs=70,
-    windows_per_step=3,
-    learning_rate=3e-3,
-    head_rate_factor=2,
-    link_weight=0.005,
-)
+class Task(Protocol):
+    """A corpus, as training needs it."""
+
+    lang: str
+    has_soft_targets: bool
+
+    def fingerprints(self) -> dict[str, str]:
+        """Identify the data."""
+
+    def sentences(self) -> list[str]:
+        """Return the training text, whose pieces the vocabulary must keep."""
+
+    def lessons(self, student: Annotator) -> Iterator[Lesson]:
+        """Yield each training text with its examples."""
+
+    def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
+        """Yield the same for the first `parts` model-written supplements."""
+
+    def weights(self) -> Weights:
+        """Return the weights of the loss."""
+
+    def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], Point]:
+        """Choose thresholds on validation, and return them with the scores that they give there."""
 
 
-def train(
+def train(recipe: Recipe, corpus: pd.DataFrame, units: Units, folder: Path, **options: Any) -> Model:
+    """`learn` from a French corpus and its units."""
+    return learn(recipe, French(corpus, units), folder, **options)
+
+
+def learn(
     recipe: Recipe,
-    corpus: pd.DataFrame,
-    units: Units,
+    task: Task,
     folder: Path,
     *,
     seed: int = 0,
@@ -73,67 +76,110 @@ def train(
 
     A killed run goes on from its checkpoint. `teachers` and `start_from` are folders written by this function.
     """
-    training, validation = split_of(corpus, "train"), split_of(corpus, "validation")
-    supplement = written.load("supplement")
     torch.manual_seed(seed)
     model = Model.fresh(
         open_encoder(recipe.encoder),
-        [*training["sentence"], *supplement[0]["sentence"]],
+        task.lang,
+        task.sentences(),
         layers=recipe.layers,
         common_words=recipe.common_words,
         size=recipe.window,
         overlap=recipe.overlap,
         context=recipe.context,
     )
-    taught_by = [_compatible(path, model) for path in teachers]
-    provenance = model.provenance | {"recipe": asdict(recipe), "seed": seed, "data": fingerprints(corpus)}
-    provenance["teachers"] = [teacher.provenance for teacher in taught_by]
+    annotator, network = model.annotator, model.network
+    earlier = {path: _compatible(path, model) for path in {*teachers, start_from} if path}
+    provenance = model.provenance | {"recipe": asdict(recipe), "seed": seed, "data": task.fingerprints()}
+    provenance["teachers"] = [_without_curve(earlier[path]) for path in teachers]
     if start_from:
-        provenance["started_from"] = _compatible(start_from, model).provenance
-        model.network.load_state_dict(load_file(start_from / WEIGHTS), strict=False)
-    parts = [(training, units), *[supplement] * recipe.supplement]
-    advisers = [teacher.annotator for teacher in taught_by]
-    texts = [text for part in parts for text in examples.build(*part, model.annotator, advisers)]
-    layout, network = model.annotator.layout, model.network
+        provenance["started_from"] = _without_curve(earlier[start_from])
+        network.load_state_dict(earlier[start_from].network.state_dict(), strict=False)
+    lessons = list(task.lessons(annotator))
+    if teachers:
+        _teach(lessons, [earlier[path].annotator for path in teachers], folder / "teachers.pt", provenance)
+    texts = [(text, 1.0) for _, text in lessons]
+    texts += [(text, recipe.supplement_share) for _, text in task.supplement(annotator, recipe.supplement)]
 
-    def batches(rng: np.random.Generator) -> list[list[windows.Window]]:
-        cut = [window for text in texts for window in windows.pack(text, layout, int(rng.integers(1, layout.size + 1)))]
-        return [[cut[i] for i in batch] for batch in length_batches(list(map(len, cut)), recipe.windows_per_step, rng)]
+    calibrated = cache(lambda: task.calibrate(annotator))
 
-    def tuned() -> tuple[pd.Series, Point]:
-        scores = evaluation.predict(model.annotator, validation).scores
-        thresholds = metrics.best_thresholds(validation, scores)
-        return thresholds, metrics.macro_f1(validation, scores.ge(thresholds))
+    def validate() -> Point:
+        calibrated.cache_clear()
+        return calibrated()[1]
 
-    loss = _Loss(network, recipe, training, recipe.teacher_share if teachers else 0)
+    loss = _Loss(network, recipe, task.weights(), recipe.teacher_share if teachers or task.has_soft_targets else 0)
     curve = fit(
         network,
         _optimizer(network, recipe),
         epochs=recipe.epochs,
-        batches=batches,
-        loss=lambda some: loss(examples.collate(some, layout, network.encoder.config.pad_token_id, device())),
-        validate=lambda: tuned()[1],
-        schedule=lambda done: min(done / recipe.warm_up, (1 - done) / (1 - recipe.warm_up)),
+        batches=lambda rng: _batches(texts, annotator.layout, recipe, rng),
+        loss=lambda some: loss(examples.collate(some, annotator.layout, network.encoder.config.pad_token_id, device())),
+        validate=validate,
+        validate_every=-(-recipe.epochs // MOST_VALIDATIONS),
+        schedule=warm_then_decay(recipe.warm_up),
         seed=seed,
         checkpoint=folder / "checkpoint.pt",
         settings=provenance,
         title=f"seed {seed}",
     )
-    trained = Model(network, replace(model.annotator, thresholds=tuned()[0].to_dict()), provenance | {"curve": curve})
+    trained = Model(network, replace(annotator, thresholds=calibrated()[0]), provenance | {"curve": curve})
     trained.save(folder)
     return trained
 
 
+def _batches(
+    texts: Sequence[tuple[list[Example], float]], layout: windows.Layout, recipe: Recipe, rng: np.random.Generator
+) -> list[list[windows.Window]]:
+    """Draw one epoch: texts cut at new places, with only a share of the windows that hold no emotion."""
+    cut = []
+    for text, share in texts:
+        if share < 1 and rng.random() >= share:
+            continue
+        shape = replace(layout, context=False) if rng.random() < recipe.alone_share else layout
+        emotional = {example.number for example in text if (example.labels[0] > 0).any() or (example.tags[0] > 0).any()}
+        for window in windows.pack(text, shape, int(rng.integers(1, layout.size + 1))):
+            if rng.random() < recipe.neutral_share or any(part.number in emotional for part in window.segments):
+                cut.append(window)
+    batches = token_batches(list(map(len, cut)), recipe.windows_per_step * layout.size, rng)
+    return [[cut[i] for i in batch] for batch in batches]
+
+
+def _teach(lessons: Sequence[Lesson], teachers: Sequence[Annotator], kept: Path, settings: dict[str, Any]) -> None:
+    """Give the examples the teachers' scores, which are kept for a run that resumes."""
+    soft = [part[1] for _, text in lessons for example in text for part in (example.labels, example.tags)]
+    if kept.exists() and (saved := torch.load(kept))["settings"] == settings:
+        for target, values in zip(soft, saved["scores"].split([target.size for target in soft]), strict=True):
+            target[:] = values.reshape(target.shape).numpy()
+        return
+    for source, text in progress(lessons, "asking the teachers"):
+        examples.teach(text, source, teachers)
+    with replacing(kept) as path:
+        torch.save({"settings": settings, "scores": torch.from_numpy(np.concatenate(soft, axis=None))}, path)
+
+
+def _without_curve(model: Model) -> dict[str, Any]:
+    return {name: value for name, value in model.provenance.items() if name != "curve"}
+
+
 def _compatible(folder: Path, student: Model) -> Model:
+    """Open an earlier model. One whose vocabulary was trimmed differently is given the student's."""
     other = Model.open(folder)
     theirs, ours = other.annotator, student.annotator
-    if theirs.tokenizer.get_vocab() != ours.tokenizer.get_vocab() or theirs.layout.size != ours.layout.size:
-        raise EmoError(f"The model in {folder} has another vocabulary or window size than this recipe gives.")
+    if theirs.lang != ours.lang or theirs.layout.size != ours.layout.size:
+        raise EmoError(f"The model in {folder} has another language or window size than this recipe gives.")
+    if theirs.tokenizer.get_vocab() != ours.tokenizer.get_vocab():
+        if other.provenance["encoder"] != student.provenance["encoder"]:
+            raise EmoError(f"The model in {folder} has another vocabulary than this recipe gives.")
+        # Word embeddings are frozen, so both tables are rows of the same encoder's.
+        other.network.encoder.set_input_embeddings(student.network.encoder.get_input_embeddings())
+        return replace(other, annotator=replace(theirs, tokenizer=ours.tokenizer))
     return other
 
 
 def _optimizer(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
     """AdamW, slower towards the input and faster on the heads. Word embeddings are frozen."""
+    if recipe.frozen_layers:
+        for module in (network.encoder.embeddings, *network.encoder.encoder.layer[: recipe.frozen_layers]):
+            module.requires_grad_(False)
     rates = {network.encoder.embeddings: recipe.layer_decay ** len(network.encoder.encoder.layer)}
     rates |= {layer: recipe.layer_decay**depth for depth, layer in enumerate(reversed(network.encoder.encoder.layer))}
     groups: list[dict[str, Any]] = [
@@ -152,22 +198,26 @@ def _clip(network: Network) -> None:
 
 
 class _Loss:
-    """Weighted cross-entropy against the reference, plain cross-entropy against the teachers."""
+    """Weighted cross-entropy against the reference, plain cross-entropy against the soft targets."""
 
-    def __init__(self, network: Network, recipe: Recipe, training: pd.DataFrame, teacher_share: float) -> None:
-        self.network, self.recipe, self.share = network, recipe, teacher_share
-        weights = positive_weights(training.select_dtypes(bool), cap=50) ** 0.5
-        self.label_weights = torch.tensor(weights.to_numpy("float32"), device=device())
-        self.tag_weights = torch.tensor(weights[list(TAGS)].to_numpy("float32"), device=device())
+    def __init__(self, network: Network, recipe: Recipe, weights: Weights, soft_share: float) -> None:
+        self.network, self.recipe, self.share = network, recipe, soft_share
+        self.weights = {
+            name: torch.tensor(values, dtype=torch.float32, device=device()) for name, values in vars(weights).items()
+        }
 
     def __call__(self, batch: examples.Batch) -> torch.Tensor:
-        sentences, tags, links = self.network(batch.ids, batch.members, batch.mask)
-        is_sentence, is_word = batch.members.any(dim=2), batch.members.any(dim=1)
-        total = self._both(sentences[is_sentence], batch.labels[:, is_sentence], self.label_weights)
-        total = total + self.recipe.unit_weight * self._both(tags[is_word], batch.tags[:, is_word], self.tag_weights)
-        pointed = torch.einsum("ut,utl->ul", batch.link_tokens, links.log_softmax(dim=-1)[batch.link_windows])
+        outputs = self.network(batch.ids, batch.members, batch.mask)
+        total = self._both(outputs["sentences"], batch.labels, "label")
+        total = total + self.recipe.unit_weight * self._both(outputs["tags"], batch.tags, "tag")
+        if "links" not in outputs:
+            return total
+        pointed = torch.einsum("ut,utl->ul", batch.link_tokens, outputs["links"].log_softmax(-1)[batch.link_windows])
         return total - self.recipe.link_weight * (pointed * batch.link_targets).sum() / len(batch.ids)
 
-    def _both(self, logits: torch.Tensor, targets: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
-        reference = binary_cross_entropy_with_logits(logits, targets[0], pos_weight=weights)
-        return (1 - self.share) * reference + self.share * binary_cross_entropy_with_logits(logits, targets[1])
+    def _both(self, logits: torch.Tensor, targets: torch.Tensor, kind: str) -> torch.Tensor:
+        known, (hard, soft) = ~targets[0].isnan(), targets.nan_to_num()
+        each: dict[str, Any] = {"weight": known * self.weights[f"{kind}s"], "reduction": "sum"}
+        reference = binary_cross_entropy_with_logits(logits, hard, pos_weight=self.weights[f"{kind}_positives"], **each)
+        total = (1 - self.share) * reference + self.share * binary_cross_entropy_with_logits(logits, soft, **each)
+        return total / known.sum().clamp(min=1)

@@ -11,13 +11,12 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 from emo_helpers.annotator import folder as folders
-from emo_helpers.annotator.pipeline import Annotator
+from emo_helpers.annotator.pipeline import SCHEMES, Annotator
 from emo_helpers.annotator.windows import Layout
 from emo_helpers.lab.encoders import Encoder
 from emo_helpers.lab.single_pass import vocabulary
 from emo_helpers.lab.single_pass.network import Network, Probabilities
 from emo_helpers.lab.training import attention, device
-from emo_helpers.labels import LABELS
 
 WEIGHTS, CONFIG = "weights.safetensors", "config.json"
 
@@ -32,17 +31,26 @@ class Model:
 
     @classmethod
     def fresh(
-        cls, encoder: Encoder, sentences: Iterable[str], *, layers: int | None, common_words: int, **layout: Any
+        cls,
+        encoder: Encoder,
+        lang: str,
+        sentences: Iterable[str],
+        *,
+        layers: int | None,
+        common_words: int,
+        **layout: Any,
     ) -> "Model":
-        """Put new heads on an encoder's first `layers`, with a vocabulary trimmed to French and to `sentences`."""
-        tokenizer, kept = vocabulary.build(encoder, sentences, common_words)
+        """Put new heads on an encoder's first `layers`, with a vocabulary trimmed to `lang` and to `sentences`."""
+        tokenizer, kept = vocabulary.build(encoder, lang, sentences, common_words)
         depth = {"num_hidden_layers": layers} if layers else {}
         body = encoder.weights(attn_implementation=attention(), **depth)
         body.set_input_embeddings(torch.nn.Embedding.from_pretrained(body.get_input_embeddings().weight[kept].detach()))
         body.config.vocab_size = len(kept)
-        network = _network(body)
+        network = _network(body, lang)
         ends = Layout(encoder.tokenizer.cls_token_id, encoder.tokenizer.sep_token_id, **layout)
-        annotator = Annotator("fr", tokenizer, ends, dict.fromkeys(LABELS, 0.5), Probabilities(network).read)
+        scheme = SCHEMES[lang]
+        thresholds = dict.fromkeys([*scheme.LABELS, *scheme.OUTPUTS, *scheme.TAGS], 0.5)
+        annotator = Annotator(lang, tokenizer, ends, thresholds, Probabilities(network).read)
         return cls(network, annotator, {"encoder": encoder.name, "revision": encoder.revision})
 
     @classmethod
@@ -50,7 +58,9 @@ class Model:
         """Read a folder that `save` wrote."""
         with folders.opening(folder, WEIGHTS) as settings:
             config = transformers.AutoConfig.for_model(**json.loads((folder / CONFIG).read_text("utf-8")))
-            network = _network(transformers.AutoModel.from_config(config, attn_implementation="eager"))
+            network = _network(
+                transformers.AutoModel.from_config(config, attn_implementation="eager"), settings["lang"]
+            )
             network.load_state_dict(load_file(folder / WEIGHTS))
             return cls(network, folders.assemble(folder, settings, Probabilities(network).read), settings["provenance"])
 
@@ -62,6 +72,6 @@ class Model:
         folders.write_settings(folder, self.annotator, self.provenance)
 
 
-def _network(body: Any) -> Network:
+def _network(body: Any, lang: str) -> Network:
     body.pooler = None
-    return Network(body).to(device()).eval()
+    return Network(body, lang).to(device()).eval()

@@ -1,14 +1,14 @@
 """The network: an encoder, a token tagger, a pointer to the experiencer, and sentence heads that pool the tokens."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
-from emo_helpers.annotator.decoding import TAGS, UNNAMED
-from emo_helpers.labels import LABELS
+from emo_helpers.annotator import french
+from emo_helpers.annotator.french import UNNAMED
+from emo_helpers.annotator.pipeline import SCHEMES
 
 POINTER_SIZE = 64
 FARTHEST = 48  # tokens; beyond it, the pointer knows only the direction
@@ -16,37 +16,42 @@ _NEVER = -1e4
 
 
 class Network(nn.Module):
-    """From a window's tokens to logits for its sentences, for its tokens' tags, and for their links."""
+    """From a window's tokens to logits for its sentences and its tokens' tags and, in French, their links."""
 
-    def __init__(self, encoder: Any) -> None:
+    def __init__(self, encoder: Any, lang: str) -> None:
         super().__init__()
-        size = encoder.config.hidden_size
-        self.encoder = encoder
+        size, scheme = encoder.config.hidden_size, SCHEMES[lang]
+        self.encoder, self.has_links = encoder, scheme is french
         self.dropout = nn.Dropout(0.1)
-        self.tagger = nn.Linear(size, len(TAGS))
-        self.pooler = nn.Linear(size + len(TAGS), 3 * len(LABELS))
-        self.pointer = nn.Linear(size, 2 * POINTER_SIZE + len(UNNAMED))
-        self.distance = nn.Parameter(torch.zeros(2 * FARTHEST + 1))
+        self.tagger = nn.Linear(size, len(scheme.TAGS))
+        self.pooler = nn.Linear(size + len(scheme.TAGS), 3 * len(scheme.OUTPUTS))
+        if self.has_links:
+            self.pointer = nn.Linear(size, 2 * POINTER_SIZE + len(UNNAMED))
+            self.distance = nn.Parameter(torch.zeros(2 * FARTHEST + 1))
 
     def forward(
         self, ids: torch.Tensor, members: torch.Tensor, mask: torch.Tensor | None = None
-    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    ) -> dict[str, torch.Tensor]:
         """`ids` and `mask` are (window, token); `members` is (window, sentence, token)."""
         states = self.dropout(self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state)
         tags = self.tagger(states)
 
         # A label's logit: a mean over the sentence's tokens, plus a weighted mean under that label's own attention.
-        plain, values, attention = self.pooler(torch.cat([states, tags], dim=-1)).split(len(LABELS), dim=-1)
+        plain, values, attention = self.pooler(torch.cat([states, tags], dim=-1)).split(
+            self.pooler.out_features // 3, -1
+        )
         weights = (attention[:, None] + _NEVER * (1 - members[..., None])).softmax(dim=2)
-        mean = members @ plain / members.sum(dim=2, keepdim=True).clamp(min=1)
-        sentences = mean + (weights * values[:, None]).sum(dim=2)
+        mean = members / members.sum(dim=2, keepdim=True).clamp(min=1)
+        outputs = {"sentences": mean @ plain + (weights * values[:, None]).sum(dim=2), "tags": tags}
+        return outputs | {"states": mean @ states} | ({"links": self._links(states, members)} if self.has_links else {})
 
+    def _links(self, states: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
         queries, keys, unnamed = self.pointer(states).split([POINTER_SIZE, POINTER_SIZE, len(UNNAMED)], dim=-1)
-        positions = torch.arange(ids.shape[1], device=ids.device)
+        positions = torch.arange(states.shape[1], device=states.device)
         apart = (positions[None] - positions[:, None]).clamp(-FARTHEST, FARTHEST) + FARTHEST
         pointed = queries @ keys.transpose(1, 2) / POINTER_SIZE**0.5 + self.distance[apart]
         pointed = pointed + _NEVER * (1 - members.sum(dim=1, keepdim=True))
-        return sentences, tags, torch.cat([unnamed, pointed], dim=-1)
+        return torch.cat([unnamed, pointed], dim=-1)
 
 
 class Probabilities(nn.Module):
@@ -56,12 +61,13 @@ class Probabilities(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, ids: torch.Tensor, members: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        sentences, tags, links = self.network(ids, members)
-        return sentences.sigmoid(), tags.sigmoid(), links.softmax(dim=-1)
+    def forward(self, ids: torch.Tensor, members: torch.Tensor) -> dict[str, torch.Tensor]:
+        outputs = self.network(ids, members)
+        outputs |= {name: outputs[name].sigmoid() for name in ("sentences", "tags")}
+        return outputs | ({"links": outputs["links"].softmax(dim=-1)} if "links" in outputs else {})
 
     @torch.no_grad()
-    def read(self, ids: np.ndarray, members: np.ndarray) -> Sequence[np.ndarray]:
+    def read(self, ids: np.ndarray, members: np.ndarray) -> dict[str, np.ndarray]:
         """Run one window, from and to NumPy."""
-        inputs = (torch.from_numpy(array)[None].to(self.network.distance.device) for array in (ids, members))
-        return [output[0].cpu().numpy() for output in self(*inputs)]
+        inputs = (torch.from_numpy(array)[None].to(self.network.tagger.weight.device) for array in (ids, members))
+        return {name: output[0].cpu().numpy() for name, output in self(*inputs).items()}

@@ -1,4 +1,4 @@
-"""The single-pass model's tokenizer: blind to typography, and trimmed to French."""
+"""The single-pass model's tokenizer: blind to typography, and trimmed to one language."""
 
 import json
 import unicodedata
@@ -24,10 +24,10 @@ TYPOGRAPHY = [
 ]
 
 
-def build(encoder: Encoder, sentences: Iterable[str], common_words: int) -> tuple[Tokenizer, list[int]]:
+def build(encoder: Encoder, lang: str, sentences: Iterable[str], common_words: int) -> tuple[Tokenizer, list[int]]:
     """Return the tokenizer, and the id in the encoder's vocabulary of each of its pieces.
 
-    A Unigram vocabulary keeps the pieces of `sentences` and of the commonest French words, and every character but
+    A Unigram vocabulary keeps the pieces of `sentences` and of the language's commonest words, and every character but
     the letters of other scripts, so that any word can be spelled. Other kinds of vocabulary are kept whole.
     """
     tokenizer = Tokenizer.from_str(encoder.plain.to_str())
@@ -41,7 +41,7 @@ def build(encoder: Encoder, sentences: Iterable[str], common_words: int) -> tupl
     model = spec["model"]
     if model["type"] != "Unigram":
         return Tokenizer.from_str(json.dumps(spec)), list(range(tokenizer.get_vocab_size()))
-    words = wordfreq.top_n_list("fr", common_words)
+    words = wordfreq.top_n_list(lang, common_words)
     forms = [
         *words,
         *(word.capitalize() for word in words[: len(words) // 4]),

@@ -1,0 +1,70 @@
+"""What decoding needs in either language: the network's readings, and the words that its tokens make."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from emo_helpers.annotator.splitting import Span
+from emo_helpers.annotator.windows import Segment
+
+Word = tuple[np.ndarray, Span]  # its tokens, and its place in the text
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The network's outputs for one segment."""
+
+    segment: Segment
+    scores: np.ndarray  # (label,)
+    tags: np.ndarray  # (token, tag)
+    links: np.ndarray  # (token, unnamed + window token); empty in English
+    states: np.ndarray  # (hidden,): the mean of the tokens' states; empty in a folder of format 1
+    window: np.ndarray  # (window token, 2): offsets in the text
+
+
+def tagged_words(text: str, readings: Sequence[Reading]) -> tuple[np.ndarray, list[Word]]:
+    """Return the tags of a sentence's tokens, and its words."""
+    offsets = np.concatenate([reading.segment.offsets for reading in readings])
+    tags = np.concatenate([reading.tags for reading in readings])
+    return tags, words_of(text, offsets) or [(np.arange(len(offsets)), readings[0].segment.sentence)]
+
+
+def words_of(text: str, offsets: np.ndarray) -> list[Word]:
+    """Group tokens into words and punctuation marks, so that no span ends inside a word or before its accent."""
+    words: list[tuple[list[int], Span]] = []
+    for token, (start, end) in enumerate(offsets.tolist()):
+        piece = text[start:end]
+        if not piece.strip():
+            continue
+        start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
+        while end < len(text) and _is_accent(text[end]):
+            end += 1
+        if words and _same_word(text, words[-1][1][1], start):
+            tokens, (start, earlier_end) = words.pop()
+            words.append(([*tokens, token], (start, max(end, earlier_end))))
+        else:
+            words.append(([token], (start, end)))
+    return [(np.array(tokens), span) for tokens, span in words]
+
+
+def _is_accent(character: str) -> bool:
+    return unicodedata.category(character) in ("Mn", "Me")
+
+
+def _same_word(text: str, end: int, start: int) -> bool:
+    """Say whether a token that starts at `start` goes on with the word that ends at `end`, soft hyphens aside."""
+    unbroken = all(unicodedata.category(character) == "Cf" for character in text[end:start])
+    return start < end or (
+        unbroken and (text[end - 1].isalnum() or _is_accent(text[end - 1])) and text[start].isalnum()
+    )
+
+
+def runs(flags: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Yield the first and last index of each stretch of true flags."""
+    for flag, group in groupby(range(len(flags)), key=flags.__getitem__):
+        if flag:
+            indices = list(group)
+            yield indices[0], indices[-1]

@@ -1,0 +1,70 @@
+"""Settings of the single-pass model, and those of the bundled models. docs/adapting.md explains each."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from emo_helpers.lab.parameters import TINY_ENCODER, TINY_ENGLISH_ENCODER, count, positive
+from emo_helpers.lab.recipes import MINILM
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train."""
+
+    encoder: str = MINILM
+    layers: int | None = None
+    common_words: int = 60_000
+    window: int = 128
+    overlap: int = 0
+    context: bool = True
+    supplement: int = 1
+    epochs: int = 6
+    windows_per_step: int = 8
+    learning_rate: float = 1.5e-4
+    layer_decay: float = 0.9
+    head_rate_factor: float = 10.0
+    warm_up: float = 0.06
+    unit_weight: float = 3.0
+    link_weight: float = 0.03
+    teacher_share: float = 0.5
+    frozen_layers: int = 0
+    neutral_share: float = 1.0
+    alone_share: float = 0.0
+    supplement_share: float = 1.0
+
+    def changed(
+        self, encoder: Any = None, layers: Any = None, epochs: Any = None, learning_rate: Any = None
+    ) -> "Recipe":
+        """Return the recipe with notebook parameters applied and checked. `None` leaves a setting as it is."""
+        return replace(
+            self,
+            encoder=self.encoder if encoder is None else str(encoder),
+            layers=self.layers if layers is None else count("layers", layers),
+            epochs=self.epochs if epochs is None else count("epochs", epochs),
+            learning_rate=self.learning_rate if learning_rate is None else positive("learning_rate", learning_rate),
+        )
+
+
+TEACHER = Recipe(learning_rate=2e-4, frozen_layers=3, neutral_share=0.4)
+STUDENT = replace(TEACHER, layers=8, frozen_layers=1, epochs=3, supplement=2, alone_share=0.1)
+SHORT = Recipe(layers=3, epochs=2, learning_rate=4e-4, neutral_share=0.4)
+TINY = Recipe(
+    TINY_ENCODER,
+    supplement=0,
+    epochs=70,
+    windows_per_step=2,
+    learning_rate=3e-3,
+    head_rate_factor=2,
+    link_weight=0.005,
+)
+
+ENGLISH_FIRST = Recipe(
+    "sentence-transformers/all-MiniLM-L12-v2",
+    epochs=4,
+    windows_per_step=4,
+    learning_rate=2.5e-4,
+    unit_weight=2,
+    frozen_layers=3,
+)
+ENGLISH = replace(ENGLISH_FIRST, epochs=5, windows_per_step=3, learning_rate=1.5e-4, supplement_share=0.35)
+ENGLISH_TINY = replace(TINY, encoder=TINY_ENGLISH_ENCODER, epochs=25)
