@@ -1,9 +1,15 @@
 """The `emo` command."""
 
 import argparse
+import os
+import signal
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
+from pathlib import Path
 
+from emo_helpers import commands
+from emo_helpers.annotator.files.inputs import SUFFIXES
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.parameters import PROFILES
 
@@ -17,6 +23,7 @@ def _run(arguments: argparse.Namespace) -> None:
 
 def _fetch(_arguments: argparse.Namespace) -> None:
     from emo_helpers.lab import emotexttokids, glozz, sources
+    from emo_helpers.lab.experiencers import xenvent
 
     corpus = emotexttokids.load()
     print(f"The {len(corpus):,} sentences of EmoTextToKids are whole, in {sources.data_dir()}")
@@ -25,13 +32,46 @@ def _fetch(_arguments: argparse.Namespace) -> None:
         print("So is their unit annotation.")
     except EmoError as error:
         print(f"Sections that need the unit annotation will be skipped. {error}")
+    print(f"The {len(xenvent.load())} texts of x-enVENT are whole.")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="emo", description="A companion to two papers on emotion in text.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    parser = argparse.ArgumentParser(prog="emo", description="Find who feels what in French and English texts.")
+    subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    run = commands.add_parser("run", help="execute notebooks into runs/")
+    reading = argparse.ArgumentParser(add_help=False)
+    reading.add_argument("--lang", choices=["fr", "en"], help="the bundled model to use (default: fr)")
+    reading.add_argument("--model", metavar="DIR", help="a folder written by training, in its place")
+    reading.add_argument("--column", help="a sheet's column of text (default: one named like `text`)")
+    reading.add_argument("--document-column", metavar="COLUMN", help="consecutive rows with one value are one text")
+    reading.add_argument("--worksheet", help="which one of a workbook")
+    reading.add_argument(
+        "--no-header", action="store_true", help="a sheet's first row is data; its columns are 1, 2..."
+    )
+    reading.add_argument(
+        "--any-language", action="store_true", help="label a file that seems to be in another language"
+    )
+
+    annotate = subcommands.add_parser("annotate", parents=[reading], help="label files, folders or standard input")
+    annotate.add_argument("files", nargs="+", metavar="FILE", help=f"{', '.join(SUFFIXES)}, a folder, or -")
+    annotate.add_argument("--format", choices=commands.FORMATS, help="default: that of OUT's name, else table")
+    annotate.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
+    annotate.add_argument("--read-as", choices=[suffix[1:] for suffix in SUFFIXES], help="whatever FILE's name")
+    annotate.set_defaults(command=commands.annotate)
+
+    labelled = argparse.ArgumentParser(add_help=False, parents=[reading])
+    labelled.add_argument("sheet", metavar="SHEET", help="texts, with a column per label or a column that lists labels")
+    labelled.add_argument("--labels", default="", help="use only these, separated by commas")
+
+    evaluate = subcommands.add_parser("evaluate", parents=[labelled], help="score a model against your own labels")
+    evaluate.add_argument("-o", "--output", metavar="OUT", type=Path, help="write every error to a .csv or .xlsx file")
+    evaluate.set_defaults(command=commands.evaluate)
+
+    train = subcommands.add_parser("train", parents=[labelled], help="adapt a model to your own labels")
+    train.add_argument("-o", "--output", metavar="DIR", type=Path, required=True, help="a new folder for the model")
+    train.set_defaults(command=commands.train)
+
+    run = subcommands.add_parser("run", help="execute notebooks into runs/")
     run.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, name or path (default: all)")
     run.add_argument("--profile", choices=PROFILES, help="default: quick")
     run.add_argument(
@@ -43,16 +83,22 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--store", action="store_true", help="also save the outputs in the notebooks themselves")
     run.set_defaults(command=_run)
 
-    commands.add_parser("fetch", help="download the corpora if need be, and check them").set_defaults(command=_fetch)
+    subcommands.add_parser("fetch", help="download the corpora if need be, and check them").set_defaults(command=_fetch)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no partial file is left
     try:
         arguments.command(arguments)
-    except EmoError as error:
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (EmoError, OSError) as error:
         print(f"emo: {error}", file=sys.stderr)
         return 1
     except ModuleNotFoundError as error:
@@ -61,6 +107,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         return 1
     except KeyboardInterrupt:
-        print("emo: interrupted. Training goes on from its last checkpoint when run again.", file=sys.stderr)
+        resumes = " Training goes on from its last checkpoint when run again." * (arguments.command is _run)
+        print(f"emo: interrupted.{resumes}", file=sys.stderr)
         return 130
     return 0

@@ -1,0 +1,1 @@
+"""Files in, annotations out: what `emo annotate` reads and writes."""

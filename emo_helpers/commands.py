@@ -1,0 +1,103 @@
+"""`emo annotate`, `emo evaluate` and `emo train`."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from emo_helpers.annotator import folder
+from emo_helpers.annotator.files import batch, inputs, spreadsheets
+from emo_helpers.annotator.files.sheets import Choices
+from emo_helpers.annotator.files.writers import one_line
+from emo_helpers.annotator.pipeline import Annotator
+from emo_helpers.errors import EmoError
+
+if TYPE_CHECKING:
+    from emo_helpers.lab.own.labelled import Labelled
+
+FORMATS = ("table", "jsonl", "csv", "xlsx", "html")
+ERRORS_SHOWN = 20
+
+
+def annotate(arguments: Namespace) -> None:
+    """Label files. The status is 1 if any could not be read."""
+    output = None if arguments.output in (None, "-") else Path(arguments.output)
+    suffix = output.suffix.lower()[1:] if output else "txt"
+    form = arguments.format or {"txt": "table", "htm": "html"}.get(suffix, suffix)
+    if form not in FORMATS:
+        raise EmoError(f"Say with --format how to write {output}: {', '.join(FORMATS)}.")
+    given = list(inputs.gather(arguments.files, _choices(arguments), arguments.read_as))
+    failed = batch.annotate(_model(arguments), given, form, output, any_language=arguments.any_language)
+    if failed:
+        raise EmoError(f"{len(failed)} of {len(given)} files could not be read. The others are done.")
+
+
+def evaluate(arguments: Namespace) -> None:
+    """Print scores by label, then errors."""
+    from emo_helpers.lab.own import evaluating  # pandas is slow to import, and annotating needs none
+
+    if arguments.output:
+        spreadsheets.check_name(arguments.output)
+        batch.check_output(arguments.output, [inputs.Input(arguments.sheet, "")])
+    annotator = _model(arguments)
+    sheet = _sheet(arguments, annotator)
+    with batch.progress(annotator, sheet.sources) as (counted, _):
+        found = evaluating.evaluate(counted, sheet)
+    if found.unknown:
+        print(f"Not scored, as the model lacks them (`emo train` can add them): {', '.join(found.unknown)}.")
+    print(f"\n{len(sheet.rows):,} rows. In brackets, 95% intervals.\n{evaluating.summary(found.scores).to_string()}")
+    print(f"\n{len(found.errors):,} errors, the surest first:")
+    for row, label, error, score, text in found.errors.head(ERRORS_SHOWN).itertuples(index=False):
+        print(f"row {row:<6} {error:8} {label:13} {score:.2f}  {one_line(text)[:100]}")
+    if arguments.output:
+        spreadsheets.save([list(found.errors), *found.errors.astype(object).to_numpy().tolist()], arguments.output)
+        print(f"All of them are in {arguments.output}")
+    elif len(found.errors) > ERRORS_SHOWN:
+        print("Add `-o errors.csv` for all of them.")
+
+
+def train(arguments: Namespace) -> None:
+    """Adapt a model, print cross-validated scores, and write its folder."""
+    from emo_helpers.lab.own import adapting
+
+    adapting.check_destination(arguments.output)
+    base = _model(arguments)
+    sheet = _sheet(arguments, base)
+    with batch.progress(base, sheet.sources) as (counted, _):
+        adapted = adapting.adapt(counted, sheet)
+    if adapted.annotator.custom:
+        print(f"New labels: {', '.join(adapted.annotator.custom)}. Use --labels to leave one out.")
+    if adapted.too_rare:
+        print(f"Not trained, for want of examples or counter-examples: {', '.join(adapted.too_rare)}.")
+    print(f"\n{len(sheet.rows):,} rows, cross-validated in {adapting.FOLDS} folds. In brackets, 95% intervals.")
+    print(adapted.summary(sheet.rows).to_string())
+    adapting.save(adapted, folder.locate(_name(arguments)), arguments.output)
+    print(f"\nWritten. Use it with: emo annotate FILE --model {arguments.output}")
+
+
+def _name(arguments: Namespace) -> str | Path:
+    if arguments.model and Path(arguments.model).is_dir():
+        return Path(arguments.model)
+    return arguments.model or arguments.lang or "fr"
+
+
+def _model(arguments: Namespace) -> Annotator:
+    annotator = folder.load(_name(arguments))
+    if arguments.lang not in (None, annotator.lang):
+        raise EmoError(f"The model in {arguments.model} is for {annotator.lang}, not {arguments.lang}.")
+    return annotator
+
+
+def _choices(arguments: Namespace) -> Choices:
+    return Choices(arguments.column, arguments.document_column, arguments.worksheet, not arguments.no_header)
+
+
+def _sheet(arguments: Namespace, annotator: Annotator) -> "Labelled":
+    from emo_helpers.lab.own import labelled
+
+    only = [name for name in arguments.labels.split(",") if name.strip()]
+    sheet = labelled.read(
+        arguments.sheet, annotator, _choices(arguments), only=only, any_language=arguments.any_language
+    )
+    for remark in sheet.remarks():
+        print(remark)
+    return sheet
