@@ -1,0 +1,1 @@
+"""Label sentences by prompting a language model, through any OpenAI-compatible server."""
