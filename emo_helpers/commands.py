@@ -66,6 +66,8 @@ def train(arguments: Namespace) -> None:
         adapted = adapting.adapt(counted, sheet)
     if adapted.annotator.custom:
         print(f"New labels: {', '.join(adapted.annotator.custom)}. Use --labels to leave one out.")
+    if adapted.unchanged():
+        print(f"Left as they were, for want of a clear gain: {', '.join(adapted.unchanged())}.")
     if adapted.too_rare:
         print(f"Not trained, for want of examples or counter-examples: {', '.join(adapted.too_rare)}.")
     print(f"\n{len(sheet.rows):,} rows, cross-validated in {adapting.FOLDS} folds. In brackets, 95% intervals.")

@@ -61,14 +61,11 @@ def _feelings(document: "Document") -> Iterator[tuple[int, "Experiencer", list[s
     for unit in document.units:
         if unit.experiencer is not None:
             yield unit.start, document.experiencers[unit.experiencer], unit.categories
-    if document.lang != "en":
-        return
-    for who in document.experiencers:
+    for who in document.experiencers if document.lang == "en" else ():
         if who.start is not None:
             yield who.start, who, who.emotions
-    for sentence in document.sentences:
-        if sentence.writer:
-            yield sentence.start, next(who for who in document.experiencers if who.start is None), sentence.writer
+        else:
+            yield from ((one.start, who, one.writer) for one in document.sentences if one.writer)
 
 
 def _name(who: "Experiencer") -> str:

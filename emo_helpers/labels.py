@@ -22,6 +22,13 @@ CATEGORIES_OF_TYPE = {
 
 NO_EMOTION = "no emotion"
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "shame", "other", NO_EMOTION)
+# Finer English emotions, and the one that each counts as.
+MERGED = {
+    "guilt": "shame",
+    **dict.fromkeys(["disappointment", "frustration"], "sadness"),
+    **dict.fromkeys(["contentment", "pride"], "joy"),
+    **dict.fromkeys(["surprise", "hope", "trust", "anticipation"], "other"),
+}
 APPRAISALS = (
     "suddenness", "familiarity", "pleasantness", "understand", "goal_relevance", "self_responsibility",
     "other_responsibility", "situational_responsibility", "effort", "exert", "attend", "consider",
@@ -81,6 +88,12 @@ def with_implied(labels: Iterable[str]) -> set[str]:
     found = set(labels)
     found |= {kind for kind, members in CATEGORIES_OF_TYPE.items() if found.intersection(members)}
     return found | {"emotional"} if found.intersection(CATEGORIES) else found
+
+
+def with_an_emotion(labels: Iterable[str]) -> frozenset[str]:
+    """Give an English experiencer "no emotion" if they have no other."""
+    found = frozenset(labels)
+    return found if found.intersection(EMOTIONS) else found | {NO_EMOTION}
 
 
 def labels_of(tasks: str) -> tuple[str, ...]:

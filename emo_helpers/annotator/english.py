@@ -10,7 +10,7 @@ import numpy as np
 from emo_helpers.annotator.decoding import Reading, Word, runs, tagged_words
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.document import Experiencer, Unit
-from emo_helpers.labels import APPRAISALS, EMOTIONS, FEELINGS, NO_EMOTION
+from emo_helpers.labels import APPRAISALS, EMOTIONS, FEELINGS, NO_EMOTION, with_an_emotion
 
 # The sentence head speaks for the writer, and the tagger for the mention that a token is in.
 OUTPUTS = ("writer", *FEELINGS)
@@ -89,9 +89,10 @@ def link(text: str, found: Iterable[Found], thresholds: Mapping[str, float]) -> 
     experiencers = []
     for span, values in best.items():
         scores = dict(zip(FEELINGS, _rounded(values), strict=True))
-        emotions, appraisals = ([n for n in names if scores[n] >= thresholds[n]] for names in (EMOTIONS, APPRAISALS))
+        on = with_an_emotion(name for name in FEELINGS if scores[name] >= thresholds[name])
+        emotions, appraisals = ([name for name in names if name in on] for names in (EMOTIONS, APPRAISALS))
         start, end, words = (*span, text[slice(*span)]) if span else (None, None, "writer")
-        experiencers.append(Experiencer(start, end, words, emotions or [NO_EMOTION], appraisals, scores))
+        experiencers.append(Experiencer(start, end, words, emotions, appraisals, scores))
     return [], experiencers
 
 

@@ -1,5 +1,6 @@
 """Decode French: labels, units and experiencers that agree with each other."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,16 +9,19 @@ import numpy as np
 from emo_helpers.annotator.decoding import Reading, runs, tagged_words, words_of
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.document import Experiencer, Unit
-from emo_helpers.labels import CATEGORIES, LABELS, MODES, with_implied
+from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES, with_implied
 
 OUTPUTS = LABELS
 # What the network says of each token: in a unit of which mode, of which category, and felt by whom.
 TAGS = (*MODES, *CATEGORIES)
 UNNAMED = (None, "writer", "doxa")  # the first links; the others point at the window's tokens
 
+FURTHER = "further category"  # a threshold's name
+_LOOSE = re.compile(r"[.,;:…'’]+|l[ea]?|les|une?|des?|du?|à|et|que?", re.IGNORECASE)  # words that end no unit
+
 UNIT_EDGE = 0.3  # a unit spreads over the words that score this share of the sentence's best
-UNIT_PEAK = 0.8  # and its own best word must score this share
-SECOND_CATEGORY = 0.7  # a unit has each category that scores this share of its best
+UNIT_PEAK = 0.85  # and its own best word must score this share
+SECOND_CATEGORY = 0.5  # a unit has each category that scores this share of its best
 MENTION_EDGE = 0.3
 
 Who = Span | str | None
@@ -37,7 +41,7 @@ def choose_labels(scores: Mapping[str, float], thresholds: Mapping[str, float]) 
     """Apply thresholds under the corpus's rules.
 
     An emotional sentence has a category, and any category but "other" has a mode. Where none passes its threshold,
-    the closest does. Types follow from the categories.
+    the closest does. A basic category beside a likelier one must also pass `FURTHER`. Types follow from the categories.
     """
 
     def passing(labels: Sequence[str]) -> set[str]:
@@ -47,6 +51,8 @@ def choose_labels(scores: Mapping[str, float], thresholds: Mapping[str, float]) 
     if scores["emotional"] < thresholds["emotional"]:
         return set()
     categories = passing(CATEGORIES)
+    basic = sorted(categories.intersection(CATEGORIES_OF_TYPE["basic"]), key=lambda name: (scores[name], name))
+    categories -= {name for name in basic[:-1] if scores[name] < thresholds.get(FURTHER, 0)}
     return with_implied(categories | (set() if categories == {"other"} else passing(MODES)))
 
 
@@ -67,6 +73,8 @@ def find(text: str, readings: Sequence[Reading], on: set[str], _thresholds: Mapp
         scores = np.array([tags[tokens, TAGS.index(tag)].mean() for tokens, _ in words])
         for first, last in runs(scores >= UNIT_EDGE * scores.max()):
             if scores[first : last + 1].max() >= UNIT_PEAK * scores.max():
+                while last > first and _LOOSE.fullmatch(text[slice(*words[last][1])]):
+                    last -= 1
                 tokens, spans = zip(*words[first : last + 1], strict=True)
                 yield np.concatenate(tokens), (spans[0][0], spans[-1][1])
 

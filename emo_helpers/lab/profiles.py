@@ -17,9 +17,12 @@ from emo_helpers.labels import CATEGORIES, MODES, TYPES
 MEASURES = ["density", "indirect", "complex", "variety"]
 
 
-def of_texts(rows: pd.DataFrame, labels: pd.DataFrame, units: Iterable[Record] = ()) -> dict[int, Profile]:
-    """Return each text's profile under these labels and units, by `text_id`."""
+def of_texts(
+    rows: pd.DataFrame, labels: pd.DataFrame, scores: pd.DataFrame, units: Iterable[Record] = ()
+) -> dict[int, Profile]:
+    """Return each text's profile under these labels, scores and units, by `text_id`."""
     by_row, flags = defaultdict(list), labels.loc[rows.index].to_dict("index")
+    sureness = scores.loc[rows.index].to_dict("index")
     for unit in units:
         by_row[unit.row].append(unit)
     profiles = {}
@@ -30,7 +33,9 @@ def of_texts(rows: pd.DataFrame, labels: pd.DataFrame, units: Iterable[Record] =
             modes, types, categories = (
                 [name for name in group if flags[row][name]] for group in (MODES, TYPES, CATEGORIES)
             )
-            sentences.append(Sentence(start, end, text[row], flags[row]["emotional"], modes, types, categories, {}))
+            sentences.append(
+                Sentence(start, end, text[row], flags[row]["emotional"], modes, types, categories, sureness[row])
+            )
             found += [Unit(start + u.start, start + u.end, "", u.mode, list(u.categories), None) for u in by_row[row]]
         profiles[text_id] = Document(None, "fr", source.text, sentences, found, []).profile()
     return profiles

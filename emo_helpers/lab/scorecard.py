@@ -1,7 +1,7 @@
 """results/scorecard.csv: every figure of both papers, beside ours where there is one."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -68,6 +68,18 @@ def add_baseline(card: Scorecard, test: pd.DataFrame, system: str, runs: Sequenc
     card.add(ETIENNE, "5", system, scores[scores.index.isin(TASK_NAMES, level="label")], runs)
 
 
+def add_tuned(card: Scorecard, corpus: pd.DataFrame, system: str, runs: Sequence[Run]) -> None:
+    """Table 5 with thresholds from validation, which the paper does not use and the single-pass model does."""
+    test, validation = split_of(corpus, "test"), split_of(corpus, "validation")
+    scores = metrics.score(test, [run.decisions(test, run.thresholds(validation)) for run in runs])
+    card.add(ETIENNE, "5", f"{system}, tuned", scores.loc[TASK_NAMES], as_ours(runs), system)
+
+
+def as_ours(runs: Sequence[Run]) -> list[Run]:
+    """Mark runs that are scored in a way of our own."""
+    return [replace(run, experiment=replace(run.experiment, status="ours")) for run in runs]
+
+
 def add_model(card: Scorecard, test: pd.DataFrame, system: str, runs: Sequence[Run]) -> None:
     """Every table in which the paper scores its own model."""
     decisions = [run.decisions(test) for run in runs]
@@ -124,17 +136,17 @@ def _cells(grid: pd.DataFrame) -> pd.DataFrame:
 
 def verdict(figures: pd.DataFrame, reference: pd.Series | float = 0.0) -> pd.Series:
     """Say whether each interval lies above `reference`, below it, or holds it. That last is no win."""
-    cases = [(figures["ci_low"] > reference, "ahead"), (figures["ci_high"] < reference, "behind")]
+    cases = [(figures["ci_low"] > reference, "above"), (figures["ci_high"] < reference, "below")]
     return pd.Series("cannot be told apart", figures.index).case_when(cases)
 
 
 HEADLINES = {
-    ETIENNE: ("French, test macro-F1", ["triplets", "tfidf", "single-pass"], TASK_NAMES),
+    ETIENNE: ("French, test macro-F1", ["triplets", "triplets, tuned", "single-pass"], TASK_NAMES),
     WEGGE: ("English, F1 in 5 folds", ["pipeline, cross-validated", "joint, cross-validated"], scoring.HEADLINES),
 }
 _WORDS = {
     "triplets": "its recipe on multilingual MiniLM, 1 + 3 epochs",
-    "tfidf": "class-weighted TF-IDF",
+    "triplets, tuned": "that run, with thresholds from validation",
     "single-pass": "**bundled `fr`**",
     "pipeline, cross-validated": "its pipeline",
     "joint, cross-validated": "**the recipe of the bundled `en`**",

@@ -76,7 +76,7 @@ class Workspace:
         """Read or compute one run, as the profile says. `compute` is given a folder for its checkpoints."""
         data = data or self.data
         is_stored = runs.record_path(self.store, experiment.name, seed).exists()
-        if (self.profile == "quick" and slow) or (is_stored and not self.trains):
+        if (self.profile == "quick" and slow) or (not self.trains and (is_stored or not self.is_sample)):
             return runs.load(self._stored(experiment, seed), data)
         if self.profile == "full" and slow:
             run = self._resume(experiment, seed, compute, data)
@@ -104,8 +104,8 @@ class Workspace:
         path = runs.record_path(self.store, experiment.name, seed)
         if not path.exists():
             raise EmoError(
-                f"No run of {experiment.system} is stored for seed {seed} and {experiment.settings}. The quick profile "
-                "only scores stored runs: train this one with the full profile, or try it with the sample profile."
+                f"No run of {experiment.system} is stored for seed {seed} and {experiment.settings}. Train it with the "
+                "full profile of its own notebook, or try it with the sample profile."
             )
         return path
 

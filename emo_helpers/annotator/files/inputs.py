@@ -83,7 +83,7 @@ class Input:
         column = sheet.text_index(self.choices)
         ids = [i for i, name in enumerate(sheet.header) if fold(name) == "id"]
         items, sources = [], []
-        for number, row in enumerate(sheet.rows, sheet.first):
+        for number, row in zip(sheet.numbers, sheet.rows, strict=True):
             items.append(Item((as_text(row[ids[0]]) if ids else "") or f"{self.name}:{number}", self.name, sheet, row))
             try:
                 sources.append(Source.of(row[column] if isinstance(row[column], list) else as_text(row[column]), lang))

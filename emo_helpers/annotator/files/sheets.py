@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from io import BytesIO, StringIO
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from emo_helpers.annotator.files import texts
@@ -35,11 +35,11 @@ class Choices:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A header, and rows of the same width. `first` is the number of the first row, as a spreadsheet shows it."""
+    """A header, and rows of the same width. `numbers` are the rows' own, as a spreadsheet shows them."""
 
     header: list[str]
     rows: list[Row]
-    first: int = 2
+    numbers: Sequence[int]
     delimiter: str = ","
 
     def index(self, name: str) -> int:
@@ -85,23 +85,25 @@ def read(data: bytes, suffix: str, choices: Choices) -> Sheet:
         return _sheet(_workbook(data, choices), choices)
     text = texts.plain(data)
     csv.field_size_limit(texts.MAX_BYTES)
-    delimiter = _delimiter(text, "\t;," if suffix == ".tsv" else ";,\t|", choices)
+    delimiter, spaced = _dialect(text, "\t;," if suffix == ".tsv" else ";,\t|", choices)
     try:
-        return _sheet(_records(text, delimiter, csv.QUOTE_MINIMAL), choices, delimiter)
+        rows = _records(text, delimiter=delimiter, skipinitialspace=spaced)
+        if delimiter == "\t" and any("\t" in cell and "\n" in cell for row in rows for cell in row):
+            raise csv.Error("a quotation runs over several rows")
     except csv.Error as error:
         if delimiter not in ("\t", _ONE_COLUMN):
             raise EmoError(f"{error}. Inside a quoted cell, write each quotation mark twice.") from error
-    # Tab-separated files and lists are often typed with no quoting at all: "Viens", dit-il.
-    return _sheet(_records(text, delimiter, csv.QUOTE_NONE), choices, delimiter)
+        # Tab-separated files and lists are often typed with no quoting at all: "Viens", dit-il.
+        rows = _records(text, delimiter=delimiter, quoting=csv.QUOTE_NONE)
+    return _sheet(rows, choices, delimiter)
 
 
-def _records(text: str, delimiter: str, quoting: Any) -> list[Row]:
-    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, quoting=quoting, strict=True)
+def _records(text: str, **dialect: Any) -> list[Row]:
+    reader = csv.reader(StringIO(text, newline=""), strict=True, **dialect)
     try:
-        rows = _bounded(reader)
+        return _bounded(reader)
     except csv.Error as error:
         raise csv.Error(f"a quotation mark is out of place on or before line {reader.line_num}") from error
-    return rows if delimiter == _ONE_COLUMN else [row for row in rows if len(row) > 1 or _filled(row)]
 
 
 def _bounded(rows: Iterable[Sequence[Any]]) -> list[Row]:
@@ -116,23 +118,23 @@ def _bounded(rows: Iterable[Sequence[Any]]) -> list[Row]:
     return kept
 
 
-def _delimiter(text: str, candidates: str, choices: Choices) -> str:
-    """Choose the delimiter under which the header has the text column's name, and the rows have its width."""
+def _dialect(text: str, candidates: str, choices: Choices) -> tuple[str, bool]:
+    """Return the delimiter under which the header and the rows fit best, and whether a space follows it."""
 
-    def fitness(delimiter: str) -> tuple[bool, bool, float]:
-        rows = [
-            row for row in islice(csv.reader(StringIO(text[:200_000], newline=""), delimiter=delimiter), 200) if row
-        ]
-        top = _header_row(rows, choices)
-        width = len(rows[top]) if rows else 0
-        even = sum(len(row) == width for row in rows[top:]) / max(len(rows) - top, 1)
-        # In prose a space follows each comma, and between cells none does.
-        spaced = all(cell.startswith(" ") for row in rows[top:] for cell in row[1:])
-        named = bool(rows and choices.header and _named(rows[top], _wanted(choices)))
-        return named, width > 1 and (named or not spaced), even
+    def fitness(delimiter: str) -> tuple[bool, bool, float, bool]:
+        opening = csv.reader(StringIO(text[:200_000], newline=""), delimiter=delimiter)
+        rows = [row for row in islice(opening, 200) if row] or [[]]
+        header, *body = rows[_header_row(rows, choices) :]
+        even = (1 + sum(len(row) == len(header) for row in body)) / (1 + len(body))
+        named = choices.header and bool(_named(header, _wanted(choices)))
+        spaced = all(cell.startswith(" ") for cell in header[1:])
+        # A space after each comma is a sign of prose, unless the first row is plainly a header.
+        is_prose = spaced and not named and (even < 1 or not choices.header or _is_prose(" ".join(header), words=4))
+        return named, len(header) > 1 and not is_prose, even, spaced
 
-    best = max(candidates, key=fitness)
-    return best if fitness(best)[1] else _ONE_COLUMN
+    best = max(candidates, key=lambda delimiter: fitness(delimiter)[:3])
+    _, divides, _, spaced = fitness(best)
+    return (best, spaced) if divides else (_ONE_COLUMN, False)
 
 
 def _wanted(choices: Choices) -> Sequence[str]:
@@ -148,13 +150,26 @@ def _filled(row: Row) -> int:
 
 
 def _header_row(rows: list[Row], choices: Choices) -> int:
-    """Find the header: the fullest early row that names the text column, else the first as full as most rows."""
-    early = range(min(len(rows), _TITLE_ROWS))
-    if choices.header and (named := [i for i in early if _named(rows[i], _wanted(choices))]):
-        return max(named, key=lambda i: min(_filled(rows[i]), 2))
+    """Find the header, below any title rows."""
+    early = rows[:_TITLE_ROWS]
+    # An export's index column has no name.
+    widths = [_filled(row) + (len(row) > 1 and _filled(row) == len(row) - 1 == _filled(row[1:])) for row in early]
+    if not choices.header:
+        return next((i for i, width in enumerate(widths) if width), 0)
+    is_data = [any(_is_prose(cell) or as_text(cell).isdecimal() for cell in row) for row in early]
+    named = [
+        i
+        for i, row in enumerate(early)
+        if _named(row, _wanted(choices)) and not (is_data[i] and max(widths[:i], default=0) >= widths[i])
+    ]
+    if named:
+        return max(named, key=lambda i: min(widths[i], 2))
     usual = Counter(filter(None, map(_filled, rows[:200]))).most_common(1)
-    least = min(usual[0][0], 2) if usual and choices.header else 1
-    return next((i for i in early if _filled(rows[i]) >= least), 0)
+    top, *others = [i for i, width in enumerate(widths) if width >= min(usual[0][0] if usual else 1, 2)] or [0]
+    for i in takewhile(lambda i: not is_data[i], others):
+        if widths[i] > widths[top] or (widths[i] > 1 and not widths[i - 1]):  # after a title of several cells
+            return i
+    return top
 
 
 def _sheet(rows: list[Row], choices: Choices, delimiter: str | None = None) -> Sheet:
@@ -166,16 +181,19 @@ def _sheet(rows: list[Row], choices: Choices, delimiter: str | None = None) -> S
     width = max(map(len, rows[top:]))
     header = [as_text(name) for name in rows[top]] if choices.header else [str(i + 1) for i in range(width)]
     first = top + choices.header
+    numbered = dict(enumerate(rows[first:], first + 1))
     if delimiter:
-        for number, row in enumerate(rows[first:], first + 1):
+        if delimiter != _ONE_COLUMN:  # a blank line is no row, unless a row is one cell
+            numbered = {number: row for number, row in numbered.items() if len(row) > 1 or _filled(row)}
+        for number, row in numbered.items():
             if _filled(row[len(header) :]):
                 raise EmoError(
                     f"row {number} has {len(row)} cells and the header {len(header)}. "
                     f"Put quotation marks round a cell that holds {delimiter!r}."
                 )
         width = len(header)
-    body = [row[:width] + [None] * (width - len(row)) for row in rows[first:]]
-    return Sheet(header + [""] * (width - len(header)), body, first + 1, ";" if delimiter == ";" else ",")
+    body = [row[:width] + [None] * (width - len(row)) for row in numbered.values()]
+    return Sheet(header + [""] * (width - len(header)), body, list(numbered), ";" if delimiter == ";" else ",")
 
 
 def _workbook(data: bytes, choices: Choices) -> list[Row]:
@@ -226,7 +244,7 @@ def _json_lines(text: str) -> Sheet:
     records = []
     for number, (line,) in enumerate(_bounded([line] for line in StringIO(text, newline=None)), 1):
         try:
-            record = json.loads(line) if line.strip() else None
+            record = json.loads(line, parse_constant=lambda _: None) if line.strip() else None
         except (ValueError, RecursionError) as error:
             raise EmoError(f"line {number} is not JSON ({error}). Write one object on each line.") from error
         if not isinstance(record, dict | str | None):
@@ -236,7 +254,9 @@ def _json_lines(text: str) -> Sheet:
     if not records:
         raise EmoError("it is empty.")
     header = list(dict.fromkeys(name for record in records for name in record))
-    return Sheet(header, _bounded([record.get(name) for name in header] for record in records), first=1)
+    return Sheet(
+        header, _bounded([record.get(name) for name in header] for record in records), range(1, len(records) + 1)
+    )
 
 
 def _is_prose(cell: Any, words: int = 3) -> bool:

@@ -41,7 +41,8 @@ def write_xlsx(rows: Iterable[Row], file: BinaryIO) -> None:
                 if type(cell) in formats or (isinstance(cell, int | float) and abs(cell) < 1e15):
                     failed = sheet.write(i, j, cell, formats.get(type(cell)))
                 else:
-                    failed = cell not in (None, "") and sheet.write_string(i, j, as_text(cell))
+                    text = as_text(cell).encode("utf-8", "backslashreplace").decode()
+                    failed = text and sheet.write_string(i, j, text)
                 if failed:
                     raise EmoError(
                         f"Row {i + 1} does not fit in Excel (1,048,576 rows; 32,767 characters a cell). "

@@ -29,7 +29,7 @@ class Pipeline:
 
     def experiment(self, lab: Workspace) -> Experiment:
         """Describe a run of this recipe."""
-        status = "reproduced" if self.encoder == Pipeline.encoder else "stand-in"
+        status = "reproduced" if self.encoder == Pipeline.encoder and self.epochs >= Pipeline.epochs else "stand-in"
         return lab.experiment(
             "pipeline",
             asdict(self),

@@ -92,10 +92,10 @@ def score_aligned(rows: pd.DataFrame, tables: Sequence[pd.DataFrame]) -> pd.Data
     return metrics.score(rows, tables, MACRO, MICRO)
 
 
-def difference(texts: Sequence[Text], first: Found, second: Found) -> pd.DataFrame:
-    """Return first minus second, with paired intervals."""
-    rows, (one, other) = align(texts, [first, second])
-    return metrics.difference(rows, [one], [other], MACRO, MICRO)
+def difference(texts: Sequence[Text], first: Sequence[Found], second: Sequence[Found]) -> pd.DataFrame:
+    """Return first minus second, each a mean over its seeds, with paired intervals."""
+    rows, tables = align(texts, [*first, *second])
+    return metrics.difference(rows, tables[: len(first)], tables[len(first) :], MACRO, MICRO)
 
 
 def missed(texts: Sequence[Text], seeds: Sequence[Found]) -> pd.DataFrame:

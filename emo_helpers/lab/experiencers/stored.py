@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,7 @@ from emo_helpers.lab.experiencers.texts import Person, Text, fingerprint, fold_o
 from emo_helpers.lab.runs import Data, Experiment, Outcome, Run
 from emo_helpers.lab.sentences import SPLITS
 from emo_helpers.lab.workspace import Workspace
-from emo_helpers.labels import FEELINGS
+from emo_helpers.labels import FEELINGS, with_an_emotion
 
 Train = Callable[[list[Text], int, Path], Outcome]
 
@@ -31,7 +32,7 @@ def tables(detected: Found, on_gold: Found | None = None) -> tuple[pd.DataFrame,
 
 
 def found(run: Run, texts: Sequence[Text], *, gold_spans: bool = False, tuned: bool = False) -> Found:
-    """Return what a run says of `texts`. Labels are on from 0.5 or, if `tuned`, from its validation thresholds."""
+    """Return what a run says of `texts`. Labels are on from 0.5 or, if `tuned`, as the annotator decides them."""
     by_id = {text.id: text for text in texts}
     people = defaultdict(list)
     for row, degrees in zip(run.details.itertuples(), run.scores.to_dict("records"), strict=True):
@@ -39,7 +40,10 @@ def found(run: Run, texts: Sequence[Text], *, gold_spans: bool = False, tuned: b
             predicted = (row.start, row.end) if row.start >= 0 else None
             span = by_id[row.text_id].people[row.gold].span if gold_spans else predicted
             people[row.text_id].append(Person(span, degrees=degrees))
-    return scoring.decide(people, run.notes["thresholds"] if tuned else None)
+    if not tuned:
+        return scoring.decide(people)
+    decided = scoring.decide(people, run.notes["thresholds"])
+    return {name: [replace(one, labels=with_an_emotion(one.labels)) for one in some] for name, some in decided.items()}
 
 
 def on_split(lab: Workspace, experiment: Experiment, train: Train, seed: int, texts: list[Text] | None = None) -> Run:

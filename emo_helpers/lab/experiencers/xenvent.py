@@ -11,19 +11,13 @@ import pandas as pd
 
 from emo_helpers.lab import sources
 from emo_helpers.lab.experiencers.texts import Person, Text, fingerprint
-from emo_helpers.labels import APPRAISALS, EMOTIONS, NO_EMOTION
+from emo_helpers.labels import APPRAISALS, EMOTIONS, MERGED, NO_EMOTION
 
 FILE, CROWD_FILE = "x-enVENT.zip", "extra/crowd-enVENT.parquet"
 URL = "https://www.romanklinger.de/data-sets/x-enVENT.zip"
 FINGERPRINT = "2b5b783dee8d"
 _CORPUS = re.compile(r"(^|/)x-enVENT-[^/]*corpus\.json$")
 APPRAISAL_THRESHOLD = 4
-MERGED = {
-    "guilt": "shame",
-    **dict.fromkeys(["disappointment", "frustration"], "sadness"),
-    **dict.fromkeys(["contentment", "pride"], "joy"),
-    **dict.fromkeys(["surprise", "hope", "trust", "anticipation"], "other"),
-}
 _CROWD_EMOTIONS = MERGED | {"relief": "joy", "boredom": NO_EMOTION, "no-emotion": NO_EMOTION}
 _CROWD_APPRAISALS = {
     **{name: name for name in ("suddenness", "pleasantness", "self_control", "other_control")},

@@ -16,13 +16,15 @@ from emo_helpers.errors import EmoError
 from emo_helpers.files import replacing
 from emo_helpers.lab import metrics
 from emo_helpers.lab.own import evaluating
-from emo_helpers.lab.own.labelled import Labelled
+from emo_helpers.lab.own.labelled import MOST_LABELS, Labelled
 
 FOLDS = 5
 LEAST_TEXTS, LEAST_EXAMPLES = 10, 3
-MOST_SENTENCES, MOST_LABELS = 200_000, 100
-PENALTY = {"known": 300.0, "new": 30.0}  # on the squared weights of standardised features
-STEPS = 120
+MOST_SENTENCES = 200_000
+PENALTY = {"known": 150.0, "new": 15.0}  # on the squared weights of standardised features
+STEPS = 100
+TRIAL_FOLDS, TRIAL_SENTENCES = 3, 3000
+LEAST_GAIN = 0.3  # in F1, over the square root of a label's examples: less may be luck
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,11 @@ class Adaptation:
     before: pd.DataFrame
     after: pd.DataFrame
     too_rare: list[str]
+
+    def unchanged(self) -> list[str]:
+        """Return the model's own labels that no correction clearly improved, and that are left as they were."""
+        corrected = self.annotator.adapter.weights if self.annotator.adapter else {}
+        return [label for label in self.after if label not in (*corrected, *self.too_rare)]
 
     def summary(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Return each label's cross-validated F1 before and after, and the gain with its paired interval."""
@@ -64,11 +71,18 @@ def adapt(base: Annotator, sheet: Labelled) -> Adaptation:
     margins = logit(scores.reindex(columns=labels, fill_value=0.5).to_numpy()) - logit(
         pd.Series(thresholds)[labels].to_numpy()
     )
-    penalties = np.array([PENALTY["known" if label in base.labels else "new"] for label in labels])
+    margins = margins.astype(np.float32)
+    penalties = np.array([PENALTY["known" if label in base.labels else "new"] for label in labels], np.float32)
+
+    groups = pd.factorize(sheet.rows.loc[row_of, "text_id"], sort=True)[0]
+    groups = np.random.RandomState(0).permutation(groups.max() + 1)[groups]
+    problem = _Problem(seen, margins, row_of, groups, gold[labels], penalties)
 
     def fitted(some: np.ndarray) -> Annotator:
-        weights = _fit(seen[some], margins[some], row_of[some], gold[labels], penalties)
-        return replace(base, adapter=Adapter(dict(zip(labels, weights.T, strict=True))), thresholds=thresholds)
+        part = problem.part(some)
+        kept = zip(labels, part.fit().T, part.worth_correcting(), strict=True)
+        weights = {label: values for label, values, worth in kept if worth or label not in base.labels}
+        return replace(base, adapter=Adapter(weights) if weights else None, thresholds=thresholds)
 
     def decided(annotator: Annotator, some: np.ndarray) -> pd.DataFrame:
         chosen = (annotator.choose(annotator.adjusted(sentences[i][1], seen[i])) for i in np.flatnonzero(some))
@@ -77,8 +91,7 @@ def adapt(base: Annotator, sheet: Labelled) -> Adaptation:
     def by_row(*parts: pd.DataFrame) -> pd.DataFrame:
         return pd.concat(parts).groupby(level=0).any().reindex(gold.index, fill_value=False)
 
-    groups = pd.factorize(sheet.rows.loc[row_of, "text_id"], sort=True)[0]
-    folds = np.random.RandomState(0).permutation(groups.max() + 1)[groups] % FOLDS
+    folds = groups % FOLDS
     everything = np.ones(len(sentences), bool)
     after = by_row(*(decided(fitted(folds != fold), folds == fold) for fold in np.unique(folds)))
     rare = [label for label in gold if label not in labels]
@@ -99,34 +112,63 @@ def _sentences(base: Annotator, sheet: Labelled) -> Iterator[tuple[int, dict[str
         next(sentences, None)
 
 
-def _fit(
-    seen: np.ndarray, margins: np.ndarray, row_of: np.ndarray, gold: pd.DataFrame, penalties: np.ndarray
-) -> np.ndarray:
-    """Minimise class-weighted cross-entropy, in which a row's log-odds are those of its likeliest sentence.
+@dataclass(frozen=True)
+class _Problem:
+    """By sentence: its features, the model's log-odds above each threshold, its row, and its shuffled text."""
 
-    Nesterov's method, preconditioned by a bound on the curvature that all labels share up to a factor.
-    """
-    rows, starts, inverse = np.unique(row_of, return_index=True, return_inverse=True)
-    truth = gold.loc[rows].to_numpy(np.float32)
-    positive = np.clip((1 - truth).sum(axis=0) / truth.sum(axis=0).clip(1), 1, 50) ** 0.5
-    importance = 1 + (positive - 1) * truth
-    centre, spread = seen.mean(axis=0), seen.std(axis=0) + 1e-3
-    centre[-1], spread[-1] = 0, 0.1  # the constant, which is hardly penalised
-    x = (seen - centre) / spread
-    curvatures, axes = np.linalg.eigh(x.T @ x)
-    steps = 1 / (np.outer(curvatures.clip(0), positive) / 4 + penalties)
-    weights = ahead = np.zeros(steps.shape, np.float32)
-    for step in range(STEPS):
-        logits = margins + x @ ahead
-        top = np.maximum.reduceat(logits, starts)
-        leads = logits == top[inverse]
-        errors = importance * (sigmoid(top) - truth) / np.add.reduceat(leads, starts)
-        gradient = x.T @ (leads * errors[inverse]).astype(np.float32) + penalties * ahead
-        moved = (ahead - axes @ (steps * (axes.T @ gradient))).astype(np.float32)
-        weights, ahead = moved, moved + step / (step + 3) * (moved - weights)
-    unscaled = weights / spread[:, None]
-    unscaled[-1] -= centre @ unscaled
-    return unscaled.astype(float).round(7)
+    seen: np.ndarray
+    margins: np.ndarray
+    row_of: np.ndarray
+    groups: np.ndarray
+    gold: pd.DataFrame
+    penalties: np.ndarray
+
+    def part(self, some: np.ndarray) -> "_Problem":
+        return _Problem(
+            self.seen[some], self.margins[some], self.row_of[some], self.groups[some], self.gold, self.penalties
+        )
+
+    def worth_correcting(self) -> np.ndarray:
+        """Flag the labels that a correction clearly improves, in a cross-validation within these rows."""
+        order = np.unique(self.groups, return_inverse=True)[1]
+        texts = max(np.searchsorted(np.bincount(order).cumsum(), TRIAL_SENTENCES), LEAST_TEXTS)
+        trial, folds = self.part(order < texts), order[order < texts] % TRIAL_FOLDS
+        corrected = trial.margins.copy()
+        for fold in np.unique(folds) if folds.any() else ():
+            corrected[folds == fold] += trial.seen[folds == fold] @ trial.part(folds != fold).fit()
+        gold = self.gold.loc[np.unique(trial.row_of)]
+        before, after = (
+            metrics.f1(gold, pd.DataFrame(logits >= 0, trial.row_of, gold.columns).groupby(level=0).any())
+            for logits in (trial.margins, corrected)
+        )
+        return (after - before > LEAST_GAIN / gold.sum().clip(lower=1) ** 0.5).to_numpy()
+
+    def fit(self) -> np.ndarray:
+        """Minimise class-weighted cross-entropy, in which a row's log-odds are those of its likeliest sentence.
+
+        Nesterov's method, preconditioned by a bound on the curvature that all labels share up to a factor.
+        """
+        rows, starts, inverse = np.unique(self.row_of, return_index=True, return_inverse=True)
+        truth = self.gold.loc[rows].to_numpy(np.float32)
+        positive = np.clip((1 - truth).sum(axis=0) / truth.sum(axis=0).clip(1), 1, 50) ** 0.5
+        importance = 1 + (positive - 1) * truth
+        centre, spread = self.seen.mean(axis=0), self.seen.std(axis=0) + 1e-3
+        centre[-1], spread[-1] = 0, 0.1  # the constant, which is hardly penalised
+        x = (self.seen - centre) / spread
+        curvatures, axes = np.linalg.eigh(x.T @ x)
+        steps = 1 / (np.outer(curvatures.clip(0), positive) / 4 + self.penalties)
+        weights = ahead = np.zeros(steps.shape, np.float32)
+        for step in range(STEPS):
+            logits = self.margins + x @ ahead
+            top = np.maximum.reduceat(logits, starts)
+            leads = logits == top[inverse]
+            errors = importance * (sigmoid(top) - truth) / np.add.reduceat(leads, starts)
+            gradient = x.T @ (leads * errors[inverse]).astype(np.float32) + self.penalties * ahead
+            moved = (ahead - axes @ (steps * (axes.T @ gradient))).astype(np.float32)
+            weights, ahead = moved, moved + step / (step + 3) * (moved - weights)
+        unscaled = weights / spread[:, None]
+        unscaled[-1] -= centre @ unscaled
+        return unscaled.astype(float).round(7)
 
 
 def check_destination(destination: Path) -> None:

@@ -42,7 +42,7 @@ def evaluate(annotator: Annotator, sheet: Labelled) -> Evaluation:
         [sheet.rows.at[row, label] for row, label in zip(wrong["row"], wrong["label"], strict=True)], dtype=bool
     )
     errors = wrong.assign(
-        row=wrong["row"] + sheet.first,
+        row=[sheet.numbers[row] for row in wrong["row"]],
         error=missed.map({True: "missed", False: "invented"}),
         text=wrong["row"].map(sheet.texts),
     )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from emo_helpers.annotator.files import spreadsheets
-from emo_helpers.annotator.files.inputs import Input
+from emo_helpers.annotator.files.inputs import Input, gather
 from emo_helpers.annotator.files.sheets import Choices, as_text
 from emo_helpers.errors import EmoError
 from emo_helpers.lab import metrics
@@ -22,7 +22,7 @@ def items(rows: pd.DataFrame, predicted: pd.DataFrame, sentences: int, seed: int
 
     This is the key: keep it from the judges.
     """
-    labels = [*MODES, *CATEGORIES]
+    labels = [label for label in (*MODES, *CATEGORIES) if label in predicted]
     human, model = rows[labels], predicted.loc[rows.index, labels]
     candidates = rows.index[(human | model).any(axis=1)].to_series()
     drawn = candidates.sample(min(sentences, len(candidates)), random_state=seed)
@@ -51,11 +51,20 @@ def read_judgements(key: pd.DataFrame, paths: Sequence[Path]) -> pd.DataFrame:
     return pd.concat(answers, axis=1, keys=map(str, paths))
 
 
+def read_folder(key: str | Path | None, judges: str | Path | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return a key that was saved as CSV, and the answers of every sheet in a folder."""
+    if not key or not judges:
+        raise EmoError("Name both the key and the folder of the judges' sheets.")
+    saved = pd.read_csv(key, index_col="item")
+    paths = [Path(one.name) for one in gather([str(judges)], Choices())]
+    return saved, read_judgements(saved, [path for path in paths if not path.samefile(key)])
+
+
 def _answers(key: pd.DataFrame, path: Path) -> pd.Series:
     sheet = Input(str(path), path.suffix.lower(), Choices("sentence")).sheet()
     columns = [sheet.index(name) for name in ("item", "label", "agree")]
     found = {}
-    for number, row in enumerate(sheet.rows, sheet.first):
+    for number, row in zip(sheet.numbers, sheet.rows, strict=True):
         item, label, answer = (as_text(row[i]).strip() for i in columns)
         if not item:
             continue

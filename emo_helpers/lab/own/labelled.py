@@ -8,18 +8,22 @@ from pathlib import Path
 import pandas as pd
 
 from emo_helpers.annotator.files.inputs import Input
-from emo_helpers.annotator.files.sheets import Choices, as_text
+from emo_helpers.annotator.files.sheets import Choices, Sheet, as_text
 from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.errors import EmoError
 from emo_helpers.labels import CATEGORIES_OF_TYPE, FRENCH, fold
 
 _FLAGS = dict.fromkeys(["1", "1.0", "1,0", "x", "oui", "o", "yes", "y", "true", "vrai", "✓", "✔"], True)
 _FLAGS |= dict.fromkeys(["0", "0.0", "0,0", "non", "no", "n", "false", "faux", "-"], False)
-_LISTS = re.compile(r"(emo)?(labels?|etiquettes?|emotions?|categor(y|ies?)|modes?|types?|custom|class(es?)?)")
-_NONE = {"", "0", "none", "noemotion", "neutral", "neutre", "aucun", "aucune", "rien"}
+_LISTS = re.compile(r"(emo)?(labels?|etiquettes?|emotions?|categor(y|ies?)|custom)")
+_MAYBE_LISTS = re.compile(r"(emo)?(modes?|types?|class(es?)?)")  # only if they hold a label of the model's
+_NONE = re.compile(
+    r"|na|no|non|none|rien|neutr(al|e)|aucune?|(no|aucune|pasd|sans)emotions?|no[nt]emotion(al|nel(le)?)"
+)
 _ALIASES = {"emo": "emotional", "isemotional": "emotional", "emotionnel": "emotional", "labelled": "labeled"}
 _ALIASES |= {"behavioural": "behavioral", "comportemental": "behavioral", "designe": "labeled"}
 _ALIASES |= {"montre": "displayed", "suggere": "suggested", "honte": "shame"}
+MOST_LABELS = 100
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,9 @@ class Labelled:
 
     sources: list[Source]
     texts: pd.Series
-    first: int
+    numbers: Sequence[int]
     rows: pd.DataFrame
+    used: list[str]
     ignored: list[str]
 
     @property
@@ -37,10 +42,11 @@ class Labelled:
         return list(self.rows.columns.drop("text_id"))
 
     def remarks(self) -> list[str]:
-        """Say what was left out."""
+        """Say what was read, and what was left out."""
         skipped = len(self.texts) - len(self.rows)
         return [
-            *[f"Columns that are not labels: {', '.join(map(repr, self.ignored))}."] * bool(self.ignored),
+            f"Labels read from: {', '.join(map(repr, self.used))}.",
+            *[f"Columns that are not read: {', '.join(map(repr, self.ignored))}."] * bool(self.ignored),
             *[f"Rows left out for having no text or no label filled in: {skipped}."] * bool(skipped),
         ]
 
@@ -67,69 +73,96 @@ def read(
         raise EmoError(f"{path}: {error}") from error
 
 
+class _Spellings:
+    """Gives every spelling of a label one name: the model's, or else the first one met."""
+
+    def __init__(self, annotator: Annotator) -> None:
+        self.known = {alias: label for alias, label in _ALIASES.items() if label in annotator.labels}
+        self.known |= {fold(name): label for label in annotator.labels for name in (FRENCH.get(label, label), label)}
+        self.names = dict(self.known)
+
+    def __call__(self, name: str) -> str:
+        return self.names.setdefault(fold(name), name.strip().lower())
+
+
 def _read(given: Input, annotator: Annotator, only: Sequence[str], any_language: bool) -> Labelled:
     sheet = given.sheet()
     _, sources = given.read(annotator.lang, any_language=any_language, sheet=sheet)
-    known = {fold(name): label for label in annotator.labels for name in (FRENCH.get(label, label), label)}
-    known = {alias: label for alias, label in _ALIASES.items() if label in annotator.labels} | known
-    spelled = dict(known)
-
-    def label(name: str) -> str:
-        return spelled.setdefault(fold(name), name.strip().lower())
-
     table = pd.DataFrame(sheet.rows, columns=range(len(sheet.header)), dtype=object)
-    texts = table.pop(sheet.text_index(given.choices)).map(as_text)
+    taken = [sheet.text_index(given.choices)]
+    texts = table[taken[0]].map(as_text)
     groups = texts.map(fold)  # copies of a text stay together in a resample or a fold
     if given.choices.document_column:
-        named = table.pop(sheet.index(given.choices.document_column)).map(as_text).str.strip()
+        taken.append(sheet.index(given.choices.document_column))
+        named = table[taken[1]].map(as_text).str.strip()
         groups = named.where(named != "", groups)
-    flags: dict[str, pd.Series] = {}
-    lists, ignored = [], []
-    for i, cells in table.items():
-        name = sheet.header[i]
-        odd = cells[[as_text(cell).strip().lower() not in ("", *_FLAGS) for cell in cells]]
-        if fold(name) in known and len(odd):
-            raise EmoError(
-                f"row {odd.index[0] + sheet.first}, column {name!r}: {odd.iloc[0]!r:.30} is neither a yes "
-                "(1, x, oui, true) nor a no (0, non, false, empty)."
-            )
-        if _LISTS.fullmatch(fold(name)) and len(odd):
-            lists.append(
-                cells.map(lambda cell: {label(word) if fold(word) not in _NONE else "" for word in _names(cell)})
-            )
-        elif fold(name) in known or (fold(name) not in ("", "id", "textid") and odd.empty and cells.map(flag).any()):
-            if (own := label("emotional" if fold(name) == "emotion" else name)) in flags:
-                raise EmoError(f"two columns give the label {own!r}. Keep one.")
-            flags[own] = cells.map(flag)
-        else:
-            ignored.append(name)
-    listed = [set().union(*names) for names in zip(*lists, strict=True)] or [set()] * len(table)
-    rows = pd.DataFrame(
-        {name: [name in row for row in listed] for name in sorted(set().union(*listed) - {""})}, table.index
-    )
-    rows = _with_implied(rows.assign(**{name: cells.eq(True) for name, cells in flags.items()}), annotator, bool(lists))
-    if only:
-        if absent := [name for name in only if label(name) not in rows]:
-            raise EmoError(f"it has no label {absent[0]!r}. Its labels are: {', '.join(rows)}.")
-        rows = rows[list(dict.fromkeys(map(label, only)))]
-    # Where a sheet writes out its noes, a row with nothing filled in has not been labelled.
-    touched = pd.DataFrame(flags, table.index).notna().any(axis=1) | pd.Series(list(map(bool, listed)), table.index)
-    spells_no = any(cells.eq(False).any() for cells in flags.values()) or any("" in row for row in listed)
-    rows = rows[(texts.str.strip() != "") & (touched | (not spells_no))]
-    if rows.empty:
+    label = _Spellings(annotator)
+    table = table.drop(columns=taken)
+    columns = {i: found for i, cells in table.items() if (found := _answers(sheet, i, cells, label)) is not None}
+    if any(fold(name) in ("scoreemotional", "emoscoreemotional") for name in sheet.header):
+        # The sheet has been through `emo annotate`. Those labels are the reference only if there are no others.
+        first = max(i for i, name in enumerate(sheet.header) if re.fullmatch("(emo_)*emotional", name) or not i)
+        columns = {i: found for i, found in columns.items() if i < first} or columns
+    wanted = list(map(label, only)) or [name for found in columns.values() for name in found]
+    # Beside the model's own labels, a column of something else does not say which rows have been labelled.
+    main = [name for name in wanted if name in annotator.labels] or wanted
+    telling = [found for found in columns.values() if set(found) & set(main)] or list(columns.values())
+    if not wanted or not telling:
         raise EmoError(
             "no label was found. Add a column per label (1/0, oui/non, x), or a column `labels` that lists them. "
             f"The columns are: {', '.join(map(repr, sheet.header))}."
         )
-    order = [name for name in annotator.labels if name in rows] + [
-        name for name in rows if name not in annotator.labels
-    ]
-    return Labelled(sources, texts, sheet.first, rows[order].assign(text_id=groups), ignored)
+    rows = pd.concat(columns.values(), axis=1).eq(1).T.groupby(level=0, sort=False).any().T
+    rows = _with_implied(rows, annotator, any(found.attrs for found in columns.values()))
+    if absent := [name for name in wanted if name not in rows]:
+        raise EmoError(f"it has no label {absent[0]!r}. Its labels are: {', '.join(rows)}.")
+    # Where a sheet writes out its noes, a row with nothing filled in has not been labelled.
+    spells_no = any(found.eq(0).all(axis=1).any() for found in telling)
+    touched = pd.concat(telling, axis=1).notna().any(axis=1)
+    rows = rows[(texts.str.strip() != "") & (touched | (not spells_no))]
+    if rows.empty:
+        raise EmoError("no row has both a text and a label.")
+    order = [name for name in dict.fromkeys([*annotator.labels, *rows]) if name in (wanted if only else rows)]
+    used, ignored = ([sheet.header[i] for i in table if (i in columns) == kept] for kept in (True, False))
+    return Labelled(sources, texts, sheet.numbers, rows[order].assign(text_id=groups), used, ignored)
 
 
-def _names(cell: object) -> list[str]:
-    parts = cell if isinstance(cell, list) else re.split(r"[,;|/+\n]", as_text(cell))
-    return [name for part in parts if (name := as_text(part).strip(" []'\""))]
+def _answers(sheet: Sheet, column: int, cells: pd.Series, label: _Spellings) -> pd.DataFrame | None:
+    """Return what a column says of each label that it covers: 1, 0, or NaN if the cell is empty. A list has `attrs`."""
+    name, key = sheet.header[column], fold(sheet.header[column])
+    odd = cells[[as_text(cell).strip().lower() not in ("", *_FLAGS) for cell in cells]]
+    if key in label.known and len(odd):
+        raise EmoError(
+            f"row {sheet.numbers[odd.index[0]]}, column {name!r}: {odd.iloc[0]!r:.30} is neither a yes "
+            "(1, x, oui, true) nor a no (0, non, false, empty)."
+        )
+    if odd.empty:
+        flags = cells.map(flag).astype(float)
+        if key not in label.known and (key in ("id", "textid") or _NONE.fullmatch(key) or not flags.any()):
+            return None
+        return flags.to_frame(label("emotional" if key == "emotion" else name))
+    if not (_LISTS.fullmatch(key) or _MAYBE_LISTS.fullmatch(key)):
+        return None
+    listed = cells.map(_names)
+    spellings = sorted(set().union(*listed.dropna()))
+    if not _LISTS.fullmatch(key) and not any(fold(one) in label.known for one in spellings):
+        return None
+    if len(spellings) > MOST_LABELS:
+        raise EmoError(f"column {name!r} lists {len(spellings):,} different labels; the limit is {MOST_LABELS}.")
+    found = listed.dropna().map(lambda names: set(map(label, names)))
+    columns = {one: [one in names for names in found] for one in map(label, spellings)}
+    table = pd.DataFrame(columns, found.index, dtype=float).reindex(cells.index)
+    table.attrs["listed"] = True
+    return table
+
+
+def _names(cell: object) -> list[str] | None:
+    """Split a list of labels. An empty cell gives None."""
+    text = as_text(cell).strip()
+    if _NONE.fullmatch(fold(text)):
+        return [] if text else None
+    parts = (part.strip(" []'\"") for part in re.split(r"[,;|/+\n]| et | and ", text))
+    return [name for name in parts if not _NONE.fullmatch(fold(name))]
 
 
 def _with_implied(rows: pd.DataFrame, annotator: Annotator, listed: bool) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from emo_helpers.annotator.french import TAGS, choose_labels
+from emo_helpers.annotator.french import FURTHER, TAGS, choose_labels
 from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.lab import metrics, written
@@ -18,6 +18,8 @@ from emo_helpers.lab.training import Point, positive_weights
 from emo_helpers.lab.units import Place, Record, Units
 from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES
 
+# Weeping often comes with fear in the corpus, and without this every sob would be labelled as fear too.
+FURTHER_THRESHOLD = 0.85
 SUPPLEMENTS = ("supplement", "supplement-2")
 
 
@@ -70,7 +72,7 @@ def best_thresholds(validation: pd.DataFrame, scores: pd.DataFrame) -> dict[str,
 
     One per label would be fitted to a handful of sentences for the rare ones.
     """
-    thresholds = metrics.best_thresholds(validation, scores).to_dict()
+    thresholds = metrics.best_thresholds(validation, scores).to_dict() | {FURTHER: FURTHER_THRESHOLD}
     complex_ones = CATEGORIES_OF_TYPE["complex"]
     for group in (["emotional"], MODES, [name for name in CATEGORIES if name not in complex_ones], complex_ones):
         tried = [thresholds | dict.fromkeys(group, level) for level in metrics.THRESHOLDS]

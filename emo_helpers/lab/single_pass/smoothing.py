@@ -1,7 +1,7 @@
 """Rescale a network so that it computes the same function, and loses less in 8 bits.
 
-One scale must serve a whole tensor of activations, and a few of an encoder's channels are far larger than the rest. Each
-channel is therefore divided by a factor, and the weights that read it are multiplied by that factor (SmoothQuant).
+One scale must serve a whole tensor of activations, and a few of an encoder's channels are far larger than the rest.
+Each channel is therefore divided by a factor, and the weights that read it are multiplied by it (SmoothQuant).
 """
 
 from collections.abc import Callable, Iterator
