@@ -84,9 +84,10 @@ def asked(run: Run) -> pd.Index:
 
 
 def score(run: Run, corpus: pd.DataFrame) -> pd.DataFrame:
-    """Score the answers that were given. A non-answer is neither a hit, a miss nor a false alarm."""
+    """Score the answers that were given. A non-answer is neither a hit, a miss nor a false alarm; none gives NaN."""
     rows, answers = corpus.loc[asked(run)], run.scores.loc[asked(run)]
-    return metrics.score((rows[list(LABELS)] & answers.notna()).assign(text_id=rows["text_id"]), [answers.eq(1)])
+    scores = metrics.score((rows[list(LABELS)] & answers.notna()).assign(text_id=rows["text_id"]), [answers.eq(1)])
+    return scores if answers.notna().any(axis=None) else scores * float("nan")
 
 
 def usage(run: Run) -> dict[str, float]:
