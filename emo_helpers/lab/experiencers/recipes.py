@@ -44,7 +44,7 @@ class Pipeline:
         return pipeline.train(self, texts, seed, folder)
 
 
-TINY = Pipeline(TINY_ENGLISH_ENCODER, epochs=12, learning_rate=1e-3, detector_steps=40)
+TINY = Pipeline(TINY_ENGLISH_ENCODER, epochs=30, learning_rate=2e-3, detector_steps=40)
 
 
 def marked(text: str, span: tuple[int, int] | None) -> str:
