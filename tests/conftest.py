@@ -1,4 +1,5 @@
 import os
+import shlex
 import subprocess
 import sys
 
@@ -7,8 +8,11 @@ import pytest
 import transformers
 from hypothesis import settings
 
+import emo_helpers as emo
+from emo_helpers import cli
 from emo_helpers.lab import emotexttokids, sources, written
 from emo_helpers.lab.encoders import open_encoder
+from emo_helpers.lab.experiencers import xenvent
 from emo_helpers.lab.files import project_root
 from emo_helpers.lab.single_pass import learning
 from emo_helpers.lab.single_pass.export import export
@@ -34,6 +38,37 @@ def real():
 def corpus(real):
     real(emotexttokids.FOLDER)
     return emotexttokids.load()
+
+
+@pytest.fixture(scope="session")
+def events(real):
+    real(xenvent.FILE)
+    return xenvent.load()
+
+
+@pytest.fixture(scope="session")
+def fr():
+    return emo.load("fr")
+
+
+@pytest.fixture(scope="session")
+def en():
+    return emo.load("en")
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run `emo` in an empty folder, after writing the given files. Return its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+
+    def run(line, files=()):
+        for name, content in dict(files).items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return cli.main(shlex.split(line)), *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import emo_helpers as emo
 from emo_helpers.annotator import pipeline, windows
-from emo_helpers.annotator.decoding import TAGS, choose_labels
+from emo_helpers.annotator.french import TAGS, choose_labels
 from emo_helpers.document import Document, Experiencer, Unit
 from emo_helpers.errors import EmoError
 from emo_helpers.labels import CATEGORIES, LABELS, MODES, with_implied
@@ -58,7 +58,8 @@ def scripted(annotator):
         found = ids == verb
         sentences = np.outer(members @ found > 0, [label in ("emotional", "behavioral", "fear") for label in LABELS])
         tags = np.outer(found, [tag in ("behavioral", "fear") for tag in TAGS])
-        return sentences * 1.0, tags * 1.0, np.tile([0, 0.1, 0, *(ids == noun) * 0.9], (len(ids), 1))
+        links = np.tile([0, 0.1, 0, *(ids == noun) * 0.9], (len(ids), 1))
+        return {"sentences": sentences * 1.0, "tags": tags * 1.0, "links": links}
 
     return replace(annotator, network=network)
 
@@ -197,6 +198,6 @@ def test_a_missing_damaged_or_later_model_is_named(exported, tmp_path):
     (folder / "model.onnx").write_bytes(b"cut")
     with pytest.raises(EmoError, match="damaged"):
         emo.load(folder)
-    (folder / "settings.json").write_text('{"format_version": 2}')
+    (folder / "settings.json").write_text('{"format_version": 99}')
     with pytest.raises(EmoError, match="Upgrade"):
         emo.load(folder)

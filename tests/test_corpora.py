@@ -147,3 +147,10 @@ def test_markup_gives_offsets_and_the_nearest_mention():
     assert [(unit.start, unit.end, unit.who) for unit in units.records] == [(0, 2, (0, 0, 4)), (8, 11, (1, 5, 7))]
     with pytest.raises(EmoError, match="'Léa' is not in or beside"):
         written.parse("= test tale\nElle [rit|behavioral|joy|Léa].")
+
+
+def test_no_challenge_sentence_is_in_a_supplement():
+    challenge, *others = (
+        set(written.load(name)[0]["sentence"]) for name in ("challenge", "supplement", "supplement-2")
+    )
+    assert not challenge & set().union(*others)

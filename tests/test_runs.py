@@ -8,7 +8,7 @@ from xgboost import XGBClassifier
 
 from emo_helpers.errors import EmoError
 from emo_helpers.lab import baselines, recipes, runs, triplets, workspace
-from emo_helpers.lab.runs import Experiment, Outcome, Run
+from emo_helpers.lab.runs import Data, Experiment, Outcome, Run
 from emo_helpers.lab.sentences import SPLITS, held_out, join_splits, split_of
 from emo_helpers.labels import LABELS
 
@@ -29,35 +29,35 @@ def open_lab(toy, tmp_path, monkeypatch, no_corpora):
 
 @pytest.fixture
 def record(toy, tmp_path):
-    runs.save(Run.of(EXPERIMENT, 0, toy, oracle(toy)), tmp_path, toy)
+    runs.save(Run.of(EXPERIMENT, 0, Data.of(toy), oracle(toy)), tmp_path, Data.of(toy))
     return runs.record_path(tmp_path, EXPERIMENT.name, 0)
 
 
 def test_a_run_lines_up_with_a_copy_whose_texts_are_in_another_order(toy, record):
     other = join_splits({s: split_of(toy, s).sort_values("text_id", ascending=False, kind="stable") for s in SPLITS})
     assert other["sentence"].tolist() != toy["sentence"].tolist()
-    pd.testing.assert_frame_equal(runs.load(record, other).decisions(held_out(other)), oracle(other).scores)
+    pd.testing.assert_frame_equal(runs.load(record, Data.of(other)).decisions(held_out(other)), oracle(other).scores)
 
 
 def test_a_run_is_not_scored_against_other_data(toy, record):
     changed = toy.copy()
     changed.loc[len(toy) - 1, "joy"] = True
     with pytest.raises(EmoError, match="other data"):
-        runs.load(record, changed)
+        runs.load(record, Data.of(changed))
 
 
 def test_a_cut_or_later_run_is_named(toy, record):
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 2}))
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 99}))
     with pytest.raises(EmoError, match="Upgrade"):
-        runs.load(record, toy)
+        runs.load(record, Data.of(toy))
     record.with_suffix(".parquet").write_bytes(b"PAR1")
     with pytest.raises(EmoError, match="seed-0.json cannot be read"):
-        runs.load(record, toy)
+        runs.load(record, Data.of(toy))
 
 
 def test_rounding_moves_no_score_across_the_threshold(toy):
     scores = pd.DataFrame({"joy": np.float32([0.49999, 0.5])})
-    assert Run.of(EXPERIMENT, 0, toy, Outcome(scores)).decisions(scores)["joy"].tolist() == [False, True]
+    assert Run.of(EXPERIMENT, 0, Data.of(toy), Outcome(scores)).decisions(scores)["joy"].tolist() == [False, True]
 
 
 def test_full_trains_once_and_quick_only_reads(toy, open_lab):

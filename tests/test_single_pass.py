@@ -11,6 +11,7 @@ from emo_helpers.errors import EmoError
 from emo_helpers.lab import metrics, written
 from emo_helpers.lab.single_pass import evaluation, examples, learning, vocabulary
 from emo_helpers.lab.single_pass.export import export
+from emo_helpers.lab.single_pass.french import French, decide
 from emo_helpers.lab.single_pass.model import Model
 from emo_helpers.lab.units import Place, Record, Units
 from emo_helpers.labels import LABELS
@@ -43,14 +44,15 @@ def test_export_agrees_with_torch_and_is_reproducible(trained, exported, toy, tm
 def test_padding_changes_no_logit(trained):
     model = Model.open(trained)
     layout = model.annotator.layout
-    texts = examples.build(*SAMPLE, model.annotator, [])
+    texts = [text for _, text in French(*SAMPLE).lessons(model.annotator)]
     short, long = next(windows.pack(texts[0][:2], layout)), next(windows.pack(texts[1], layout))
     batch = examples.collate([short, long], layout, 0, "cpu")
     with torch.no_grad():
-        sentences, _, links = model.network(batch.ids, batch.members, batch.mask)
+        outputs = model.network(batch.ids, batch.members, batch.mask)
     alone = model.annotator.network(*short.inputs(layout))
-    np.testing.assert_allclose(sentences[0, :2].sigmoid(), alone[0], atol=1e-5)
-    np.testing.assert_allclose(links[0].softmax(dim=-1)[: len(short), : 3 + len(short)], alone[2], atol=1e-5)
+    np.testing.assert_allclose(outputs["sentences"][0, :2].sigmoid(), alone["sentences"], atol=1e-5)
+    links = outputs["links"][0].softmax(dim=-1)
+    np.testing.assert_allclose(links[: len(short), : 3 + len(short)], alone["links"], atol=1e-5)
 
 
 def test_a_teacher_draws_its_student_towards_it(trained, toy, tmp_path):
@@ -68,6 +70,22 @@ def test_a_teacher_draws_its_student_towards_it(trained, toy, tmp_path):
     )
 
 
+def test_thresholds_are_chosen_under_the_annotators_own_decoding(exported, toy):
+    annotator = emo.load(exported)
+    predicted = evaluation.predict(annotator, toy)
+    pd.testing.assert_frame_equal(
+        decide(predicted.scores, annotator.thresholds), predicted.labels, check_column_type=False
+    )
+
+
+def test_a_resumed_run_does_not_ask_its_teachers_again(trained, tmp_path, monkeypatch):
+    first = learning.train(SHORT, *SAMPLE, tmp_path, teachers=[trained]).provenance["curve"]
+    (tmp_path / "checkpoint.pt").unlink()
+    monkeypatch.delattr(examples, "teach")
+    again = learning.train(SHORT, *SAMPLE, tmp_path, teachers=[trained]).provenance["curve"]
+    assert [point["loss"] for point in again] == [point["loss"] for point in first]
+
+
 def test_a_folder_is_not_resumed_with_other_settings(trained):
     with pytest.raises(EmoError, match="other settings"):
         learning.train(SHORT, *SAMPLE, trained)
@@ -82,7 +100,7 @@ def test_camembert_trains_and_exports(camembert, toy, tmp_path):
 
 
 def test_a_trimmed_vocabulary_keeps_known_words_and_can_spell_any_other(camembert):
-    tokenizer, kept = vocabulary.build(camembert, ["Le hérisson sanglote."], common_words=500)
+    tokenizer, kept = vocabulary.build(camembert, "fr", ["Le hérisson sanglote."], common_words=500)
     assert len(kept) < 3000
     known = "Le hérisson sanglote avec nous."
     assert [kept[i] for i in tokenizer.encode(known).ids] == camembert.encode([known])[0]

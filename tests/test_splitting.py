@@ -58,3 +58,18 @@ def test_sentences_are_in_order_and_lose_nothing_but_spaces(text):
     assert edges == sorted(edges)
     assert all(text[start:end] == text[start:end].strip() != "" for start, end in spans)
     assert "".join("".join(text[start:end].split()) for start, end in spans) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Mr. Okafor met Prof. Lind at 3 p.m. on Friday.", "They talked."],
+        ['"Get out!" Ben shouted.', '"Why?"', "Nobody knew."],
+        ["She wept.", "@nina laughed.", "$5 was all it took."],
+        ["I felt ... when the kite fell.", "It was new."],
+        ["She joined the U.S. Navy.", "He stayed in the U.K.", "They wrote often."],
+    ],
+)
+def test_english_sentences(sentences):
+    text = " ".join(sentences)
+    assert [text[start:end] for start, end in split(text, "en")] == sentences

@@ -15,7 +15,7 @@ _EMOJI = "\u2600-\u27bf\U0001f000-\U0001faff\ufe0f\u200d"
 _SPACE = r"[^\S\r\n]"
 # Marks that can end a sentence, with the closing quotes, brackets and emoji that stay with it.
 _ENDING = re.compile(rf"""[.!?…](?:["'’](?!\w)|{_SPACE}{{0,3}}[.!?…»”)\]{_EMOJI}])*+""")
-_NEXT = re.compile(r"""(\s*+)([-–—•*«“"‘'(\[\s]{0,8}+)(\w*+)""")
+_NEXT = re.compile(r"""(\s*+)([-–—•*«“"‘'(\[<@#$£€_\s]{0,8}+)(\w*+)""")
 _LAST_WORD = re.compile(r"(?<![\w.])[\w.-]++\Z")
 _LINE = re.compile(r"[^\r\n\v\f\x85\u2028\u2029]*+(?:\r\n|.|\Z)", re.DOTALL)
 _ITEM = re.compile(r"\s*+(?:[—•#]|[-–*]\s|\d{1,2}[.)]\s)")

@@ -67,4 +67,4 @@ ENGLISH_FIRST = Recipe(
     frozen_layers=3,
 )
 ENGLISH = replace(ENGLISH_FIRST, epochs=5, windows_per_step=3, learning_rate=1.5e-4, supplement_share=0.35)
-ENGLISH_TINY = replace(TINY, encoder=TINY_ENGLISH_ENCODER, epochs=25)
+ENGLISH_TINY = replace(TINY, encoder=TINY_ENGLISH_ENCODER, epochs=40, windows_per_step=1)

@@ -1,0 +1,125 @@
+"""The bundled models, through the public interface."""
+
+import json
+import pickle
+import unicodedata
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import emo_helpers as emo
+from emo_helpers.annotator import folder, language
+from emo_helpers.lab.experiencers import scoring, stored
+from emo_helpers.lab.experiencers.texts import part
+from emo_helpers.lab.single_pass import evaluation, experiments
+from emo_helpers.lab.workspace import Workspace
+
+PIECES = ["Tom", "Zoe\u0301", " was thrilled", " I am scared", "'s", " and ", "😀", "[SEP]", "\u00ad", *" .!\n\x0b"]
+
+
+def feelings(document):
+    return {who.text: who.emotions for who in document.experiencers}
+
+
+@pytest.mark.parametrize("lang", ["fr", "en"])
+def test_a_bundled_model_is_under_40_mb(lang):
+    assert sum(file.stat().st_size for file in folder.locate(lang).iterdir()) < 40e6
+
+
+def test_french_says_who_feels_what_and_how(fr):
+    document = fr.annotate("Léa sanglote. Le train part à huit heures.")
+    (unit,) = document.units
+    assert (unit.text, unit.mode, unit.categories) == ("sanglote", "behavioral", ["sadness"])
+    assert feelings(document) == {"Léa": ["sadness"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        ("Cette soupe moisie dégoûte Anna.", "disgust"),
+        ("Malo se sent coupable d'avoir menti.", "guilt"),
+        ("Inès est jalouse de sa cousine.", "jealousy"),
+    ],
+)
+def test_french_finds_what_the_paper_never_predicts(fr, text, category):
+    assert category in fr.annotate(text).sentences[0].categories
+
+
+def test_the_end_of_a_long_text_is_read(fr, en):
+    assert feelings(en.annotate("The bus stopped. " * 200 + "Nina was terrified.")) == {"Nina": ["fear"]}
+    assert fr.annotate("Il range " + "un livre et un cahier, " * 160 + "puis sort. Zoé pleure.").sentences[1].emotional
+
+
+def test_english_keeps_people_apart_and_leaves_the_writer_out(en):
+    assert feelings(en.annotate("Priya was delighted, but her brother was furious.")) == {
+        "Priya": ["joy"],
+        "her brother": ["anger"],
+    }
+    assert feelings(en.annotate("I am so scared.")) == {"writer": ["fear"]}
+    assert feelings(en.annotate("I keep the spare keys in the second drawer.")) == {}
+    (tom,) = en.annotate("😀😀 Tom was thrilled.").experiencers
+    assert (tom.start, tom.end, "pleasantness" in tom.appraisals) == (3, 6, True)
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_english_offsets_index_the_text_and_sentences_agree_with_experiencers(en, text):
+    document = en.annotate(text)
+    assert all(text[who.start : who.end] == who.text for who in document.experiencers if who.start is not None)
+    felt = {emotion for who in document.experiencers for emotion in who.emotions} - {"no emotion"}
+    assert {name for sentence in document.sentences for name in sentence.categories} == felt
+
+
+def test_typography_changes_no_english_score(en):
+    text = 'Zoé\'s uncle wept... "Why?" he asked.'
+    typeset = unicodedata.normalize("NFD", "Zoé’s un\u00adcle wept… “Why?”\r\nhe asked.")
+    assert [one.scores for one in en.annotate(typeset).sentences] == [one.scores for one in en.annotate(text).sentences]
+
+
+def test_the_stored_runs_are_those_of_the_bundled_models(corpus, events, fr, en):
+    lab = Workspace("quick")
+    rows = corpus[corpus["text_id"].isin(corpus.query("split == 'test'")["text_id"].unique()[:12])]
+    run = experiments.BUNDLED_FRENCH.run(lab, None)
+    assert run.notes["thresholds"] == fr.thresholds
+    # Processors round differently, and 8 bits magnify it.
+    assert (evaluation.predict(fr, rows).scores - run.scores.loc[rows.index]).abs().mean(axis=None) < 0.003
+    joint, texts = experiments.english_model(lab), part(events, "test")
+    kept = stored.found(stored.on_split(lab, joint.experiment(), joint.train, 0), texts, tuned=True)
+    assert (
+        abs(scoring.difference(texts, [scoring.predict(en, texts)], [kept]).loc[("emotions, micro", "f1"), "value"])
+        < 0.015
+    )
+
+
+def test_a_foreign_text_is_not_silently_labelled(fr, en):
+    for annotator, text in [
+        (fr, "Tom was thrilled."),
+        (en, "Léa a peur de la nuit."),
+        (en, "Der Junge ist sehr traurig."),
+    ]:
+        with pytest.warns(language.LanguageWarning):
+            document = annotator.annotate(text)
+        assert document.to_dict()["warning"] in document._repr_html_()
+    with warnings.catch_warnings(action="error"):
+        assert not any(one.warning for one in fr.pipe(["Oh !", "Elle adore The Lion King.", "Zoé pleure.", "😀"]))
+
+
+def test_the_corpora_are_hardly_ever_taken_for_another_language(corpus, events):
+    assert np.mean([bool(language.doubt(text, "fr")) for text in corpus["sentence"]]) < 0.001
+    assert not any(language.doubt(text.text, "en") for text in events)
+
+
+def test_a_bundled_annotator_pickles_without_its_weights(fr):
+    packed = pickle.dumps(fr)
+    assert len(packed) < 2e6
+    assert pickle.loads(packed).annotate("Zoé rit.") == fr.annotate("Zoé rit.")
+
+
+def test_a_folder_of_format_1_still_gives_its_document(root):
+    expected = json.loads((root / "tests/formats/model-1.json").read_text("utf-8"))
+    found = emo.load(root / "tests/formats/model-1").annotate(expected["text"]).to_dict()
+    for sentence, before in zip(found["sentences"], expected["sentences"], strict=True):
+        assert sentence.pop("scores") == pytest.approx(before.pop("scores"), abs=0.01)
+    assert found == expected
