@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from emo_helpers.display import by_sentence
 from emo_helpers.labels import CATEGORIES_OF_TYPE, NO_EMOTION, POLARITIES, fold
 
 if TYPE_CHECKING:
@@ -50,7 +51,9 @@ class Profile:
     complex: float | None  # of sentences with a type, those with a complex emotion
     variety: int  # how many different categories
     arc: list[Stretch]
-    characters: dict[str, dict[str, int]]  # how often each mention feels each emotion, the most frequent first
+    characters: dict[
+        str, dict[str, int]
+    ]  # in how many sentences each mention feels each emotion, the most frequent first
     passages: list[Passage]  # those that a child is likeliest to miss, the hardest first
 
     @classmethod
@@ -86,11 +89,10 @@ def _arc(sentences: Sequence["Sentence"]) -> list[Stretch]:
 
 def _characters(document: "Document") -> dict[str, dict[str, int]]:
     """Group mentions by their letters. A pronoun is not traced to a name."""
-    felt = [(document.experiencers[u.experiencer], u.categories) for u in document.units if u.experiencer is not None]
     names: dict[str, str] = {}
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for who, emotions in felt or [(who, who.emotions) for who in document.experiencers]:
-        name = names.setdefault(fold(who.text), " ".join(who.text.split()))
+    for (_, who), emotions in by_sentence(document).items():
+        name = names.setdefault(fold(who), who)
         counts[name].update(emotion for emotion in emotions if emotion != NO_EMOTION)
     return {name: dict(row) for name, row in sorted(counts.items(), key=lambda item: -item[1].total()) if row}
 

@@ -29,7 +29,7 @@ COLOURS = {
     "other": "#DDDDDD",
 }
 LINES = {"labeled": "solid", "behavioral": "dashed", "displayed": "wavy", "suggested": "dotted"}
-NAMES = {"doxa": "people in general"}
+_NAMES = {"doxa": "people in general"}
 _TAG = "font-size:.7em;color:#555;margin:0 .3em;user-select:none"
 # Jupyter would typeset the text between two dollar signs as a formula, but for these classes.
 _FRAME = (
@@ -47,13 +47,22 @@ class _Mark(NamedTuple):
     hint: str = ""
 
 
+def by_sentence(document: "Document") -> dict[tuple[int, str], list[str]]:
+    """Return what each experiencer feels, by the sentence's number and the experiencer's name."""
+    starts = [sentence.start for sentence in document.sentences]
+    felt: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for start, who, emotions in _feelings(document):
+        known = felt[bisect_right(starts, start) - 1, _name(who)]
+        known += [emotion for emotion in emotions if emotion not in known]
+    return felt
+
+
 def who_feels(document: "Document", *, detailed: bool = False) -> list[list[str]]:
     """Name each sentence's experiencers and, if `detailed`, what each feels there."""
-    starts = [sentence.start for sentence in document.sentences]
-    felt: list[dict[str, dict[str, None]]] = [defaultdict(dict) for _ in starts]
-    for start, who, emotions in _feelings(document):
-        felt[bisect_right(starts, start) - 1][_name(who)] |= dict.fromkeys(emotions)
-    return [[f"{name}: {', '.join(what)}" if detailed else name for name, what in one.items()] for one in felt]
+    names: list[list[str]] = [[] for _ in document.sentences]
+    for (number, name), emotions in by_sentence(document).items():
+        names[number].append(f"{name}: {', '.join(emotions)}" if detailed else name)
+    return names
 
 
 def _feelings(document: "Document") -> Iterator[tuple[int, "Experiencer", list[str]]]:
@@ -69,7 +78,7 @@ def _feelings(document: "Document") -> Iterator[tuple[int, "Experiencer", list[s
 
 
 def _name(who: "Experiencer") -> str:
-    return NAMES.get(who.text, who.text) if who.start is None else " ".join(who.text.split())
+    return _NAMES.get(who.text, who.text) if who.start is None else " ".join(who.text.split())
 
 
 def _marks(document: "Document") -> Iterator[_Mark]:

@@ -63,7 +63,7 @@ def _profile(profile: Profile) -> str:
     if profile.characters:
         shown = dict(list(profile.characters.items())[:MOST_CHARACTERS])
         emotions = [name for name in display.COLOURS if any(name in row for row in shown.values())]
-        body = ([display.NAMES.get(who, who), *(row.get(name, "") for name in emotions)] for who, row in shown.items())
+        body = ([who, *(row.get(name, "") for name in emotions)] for who, row in shown.items())
         note = f"{len(shown)} of {len(profile.characters)} mentions. A pronoun is not traced to a name."
         parts += ["<h3>Who feels what</h3>", _table(["who", *emotions], body), f'<p class="note">{note}</p>']
     if profile.passages:

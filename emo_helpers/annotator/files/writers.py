@@ -36,14 +36,14 @@ def table(results: Results) -> Iterator[str]:
             first = "row" if item.sheet else "sentence"
             yield (
                 "\n" * bool(file)
-                + f"{one_line(item.file)}\n{first:>8}  {'emotion':18}  {'mode':12}  {'who':18}  text\n"
+                + f"{one_line(item.file)}\n{first:>8}  {'emotion':18}  {'mode':21}  {'who':18}  text\n"
             )
             file = item.file
         for number, (sentence, who) in enumerate(zip(document.sentences, who_feels(document), strict=True), 1):
             place = item.id.removeprefix(f"{item.file}:") if item.sheet else str(number)
             labels = [*sentence.categories, *(sentence.custom or ())] or ["emotional"] * sentence.emotional
             emotions, modes, names = (one_line(", ".join(words)) or "-" for words in (labels, sentence.modes, who))
-            yield f"{one_line(place):>8}  {emotions:18}  {modes:12}  {names:18}  {one_line(sentence.text)}\n"
+            yield f"{one_line(place):>8}  {emotions:18}  {modes:21}  {names:18}  {one_line(sentence.text)}\n"
 
 
 def rows(results: Results, headers: Sequence[Sequence[str] | None], annotator: Annotator) -> Iterator[Row]:
