@@ -1,0 +1,1 @@
+"""Speed and memory. docs/benchmarks.md gives the commands and the figures."""
