@@ -27,8 +27,9 @@ lab: $(VENV)/.jupyter  ## open JupyterLab on notebooks/
 fetch: $(VENV)/.dev  ## download the corpora if need be, and check them
 	$(BIN)/emo fetch
 
-notebooks: $(VENV)/.dev  ## refresh the outputs stored in notebooks/, and figures/
+notebooks: $(VENV)/.dev  ## refresh the outputs stored in notebooks/, figures/, the scorecard and the pages' tables
 	$(BIN)/emo run --store
+	$(BIN)/python -m emo_helpers.lab.pages
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

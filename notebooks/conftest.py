@@ -5,10 +5,17 @@ import os
 import pytest
 from nbval.plugin import IPyNbCell
 
-from emo_helpers.lab import emotexttokids, glozz, sources
+from emo_helpers.lab import emotexttokids, glozz, lexicons, sources
+from emo_helpers.lab.experiencers import xenvent
 
 # A notebook that holds these words cannot give its stored outputs without these data.
-NEEDS = {"Workspace(": emotexttokids.FOLDER, "lab.units(": glozz.FILE}
+NEEDS = {
+    "Workspace(": emotexttokids.FOLDER,
+    "lab.units(": glozz.FILE,
+    "lab.events": xenvent.FILE,
+    "lexicons.emotaix(": lexicons.EMOTAIX,
+    "lexicons.feel(": lexicons.FEEL,
+}
 
 
 def pytest_runtest_setup(item):

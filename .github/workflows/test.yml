@@ -24,6 +24,6 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/emo_helpers/data
-          key: corpora-${{ hashFiles('emo_helpers/lab/emotexttokids.py', 'emo_helpers/lab/glozz.py') }}
+          key: corpora-${{ hashFiles('emo_helpers/lab/emotexttokids.py', 'emo_helpers/lab/glozz.py', 'emo_helpers/lab/experiencers/xenvent.py') }}
       - run: make fetch
       - run: make test

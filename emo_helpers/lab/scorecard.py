@@ -51,7 +51,7 @@ class Scorecard:
         table = pd.concat([ours, theirs.assign(status="quoted")]).drop_duplicates(KEY)
         table["number"] = table["table"].str.extract(r"(\d+)", expand=False).astype(int)
         table = table.sort_values(["paper", "number", "table"], kind="stable", ignore_index=True)
-        return table.reindex(columns=COLUMNS).astype({"seeds": "Int64"}).round(3)
+        return table.reindex(columns=COLUMNS).astype({"seeds": "Int64"}).round(5)
 
 
 def add_corpus(card: Scorecard, corpus: pd.DataFrame) -> None:
