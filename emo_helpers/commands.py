@@ -45,7 +45,7 @@ def evaluate(arguments: Namespace) -> None:
     if found.unknown:
         print(f"Not scored, as the model lacks them (`emo train` can add them): {', '.join(found.unknown)}.")
     print(f"\n{len(sheet.rows):,} rows. In brackets, 95% intervals.\n{evaluating.summary(found.scores).to_string()}")
-    print(f"\n{len(found.errors):,} errors, the surest first:")
+    print(f"\nErrors, the surest first ({len(found.errors):,}):" if len(found.errors) else "\nNo errors.")
     for row, label, error, score, text in found.errors.head(ERRORS_SHOWN).itertuples(index=False):
         print(f"row {row:<6} {error:8} {label:13} {score:.2f}  {one_line(text)[:100]}")
     if arguments.output:

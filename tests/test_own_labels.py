@@ -97,7 +97,7 @@ def test_evaluate_counts_hits_and_lists_errors(sheet, fr):
 def test_annotates_own_output_scores_perfectly(command):
     command("annotate a.csv -o b.csv", {"a.csv": CHALLENGE["sentence"][:40].to_csv(index=False)})
     status, out, _ = command("evaluate b.csv -o errors.csv")
-    assert (status, "\n0 errors" in out) == (0, True)
+    assert (status, "\nNo errors." in out) == (0, True)
     assert "also an input" in command("evaluate b.csv -o b.csv")[2]
 
 

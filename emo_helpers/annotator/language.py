@@ -24,6 +24,12 @@ class LanguageWarning(UserWarning):
     """A text was labelled although it is plainly not in the model's language."""
 
 
+def in_other_script(text: str) -> bool:
+    """Say whether most letters, and more than a few, are of a script that neither model can read."""
+    others = len(_OTHER_SCRIPT.findall(text))
+    return others > 3 and 2 * others > sum(map(len, _WORD.findall(text)))
+
+
 def doubt(text: str, lang: str) -> str | None:
     """Say what is wrong with the text's language, or return None."""
     step = max(len(text) // _SAMPLES, _SAMPLE_SIZE)
@@ -40,7 +46,6 @@ def doubt(text: str, lang: str) -> str | None:
     rival = max(counts, key=counts.__getitem__)
     if counts[rival] > 2 * own and (own == 0 or counts[rival] > 3):
         return f"looks {NAMES[rival]}, not {NAMES[lang]}" if rival in NAMES else f"does not look {NAMES[lang]}"
-    letters = sum(map(len, words))
-    if len(_OTHER_SCRIPT.findall(sample)) > max(letters / 2, 3) or (len(set(words)) >= 30 and own < len(words) / 25):
+    if in_other_script(sample) or (len(set(words)) >= 30 and own < len(words) / 25):
         return f"does not look {NAMES[lang]}"
     return None

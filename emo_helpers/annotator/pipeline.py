@@ -90,14 +90,17 @@ class Source:
 
 
 def by_sentence(source: Source, readings: Iterator[Reading]) -> Iterator[tuple[Span, list[Reading]]]:
-    """Yield each sentence with its readings: none if it has no token, several if it is longer than a window."""
+    """Yield each sentence with its readings: several if it is longer than a window.
+
+    It has none if it has no token, or is in another script, of which the network's scores would be noise.
+    """
     upcoming = next(readings, None)
     for number, span in enumerate(source.sentences):
         own = []
         while upcoming and upcoming.segment.number == number:
             own.append(upcoming)
             upcoming = next(readings, None)
-        yield span, own
+        yield span, [] if language.in_other_script(source.text[slice(*span)]) else own
 
 
 @dataclass(frozen=True, repr=False)

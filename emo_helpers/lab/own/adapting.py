@@ -131,7 +131,7 @@ class _Problem:
     def worth_correcting(self) -> np.ndarray:
         """Flag the labels that a correction clearly improves, in a cross-validation within these rows."""
         order = np.unique(self.groups, return_inverse=True)[1]
-        texts = max(np.searchsorted(np.bincount(order).cumsum(), TRIAL_SENTENCES), LEAST_TEXTS)
+        texts = max(int(np.searchsorted(np.bincount(order).cumsum(), TRIAL_SENTENCES)), LEAST_TEXTS)
         trial, folds = self.part(order < texts), order[order < texts] % TRIAL_FOLDS
         corrected = trial.margins.copy()
         for fold in np.unique(folds) if folds.any() else ():

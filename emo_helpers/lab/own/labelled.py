@@ -22,7 +22,7 @@ _NONE = re.compile(
 )
 _ALIASES = {"emo": "emotional", "isemotional": "emotional", "emotionnel": "emotional", "labelled": "labeled"}
 _ALIASES |= {"behavioural": "behavioral", "comportemental": "behavioral", "designe": "labeled"}
-_ALIASES |= {"montre": "displayed", "suggere": "suggested", "honte": "shame"}
+_ALIASES |= {"montre": "displayed", "suggere": "suggested"}
 MOST_LABELS = 100
 
 
@@ -78,6 +78,7 @@ class _Spellings:
 
     def __init__(self, annotator: Annotator) -> None:
         self.known = {alias: label for alias, label in _ALIASES.items() if label in annotator.labels}
+        self.known["honte"] = "shame" if "shame" in annotator.labels else "embarrassment"
         self.known |= {fold(name): label for label in annotator.labels for name in (FRENCH.get(label, label), label)}
         self.names = dict(self.known)
 
