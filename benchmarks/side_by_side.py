@@ -120,8 +120,7 @@ def french(lab: Workspace, scratch: Path, triplets: int) -> pd.DataFrame:
 
     jobs |= baseline_jobs(train, chosen)
     models: dict[str, str | Path] = {"single-pass": "fr"}
-    if (teacher := TAUGHT_BY.folder(lab) / EXPORTED).exists():
-        models[TAUGHT_BY.system] = teacher
+    models |= {one.system: one.folder(lab) / EXPORTED for one in TAUGHT_BY if (one.folder(lab) / EXPORTED).exists()}
     jobs |= {name: (len(chosen), partial(_annotate, emo.load(model), texts)) for name, model in models.items()}
     return _table(rates(jobs), "sentences a second")
 

@@ -7,9 +7,10 @@ import torch
 
 import emo_helpers as emo
 from emo_helpers.annotator import windows
+from emo_helpers.annotator.pipeline import Source
 from emo_helpers.errors import EmoError
 from emo_helpers.lab import metrics, written
-from emo_helpers.lab.single_pass import evaluation, examples, learning, vocabulary
+from emo_helpers.lab.single_pass import evaluation, examples, learning, teaching, variants, vocabulary
 from emo_helpers.lab.single_pass.export import export
 from emo_helpers.lab.single_pass.french import French, decide
 from emo_helpers.lab.single_pass.model import Model
@@ -81,9 +82,48 @@ def test_thresholds_are_chosen_under_the_annotators_own_decoding(exported, toy):
 def test_a_resumed_run_does_not_ask_its_teachers_again(trained, tmp_path, monkeypatch):
     first = learning.train(SHORT, *SAMPLE, tmp_path, teachers=[trained]).provenance["curve"]
     (tmp_path / "checkpoint.pt").unlink()
-    monkeypatch.delattr(examples, "teach")
+    monkeypatch.delattr(teaching, "progress")  # which asking them goes through
     again = learning.train(SHORT, *SAMPLE, tmp_path, teachers=[trained]).provenance["curve"]
     assert [point["loss"] for point in again] == [point["loss"] for point in first]
+
+
+def test_variants_reword_a_text_and_keep_its_emotional_sentences(trained):
+    model = Model.open(trained)
+    lessons = list(French(*SAMPLE).lessons(model.annotator))
+    emotional = [example for _, text in lessons for example in text if example.is_emotional]
+    similar = {word: [word.upper()] for source, _ in lessons for word in source.text.split()}
+    copies = list(variants.reworded(lessons, similar, 0, np.random.default_rng(0)))
+    after = [copy.text[start:end] for copy in copies for start, end in copy.sentences]
+    before = [source.text[slice(*one.sentence)] for source, text in lessons for one in text if one.is_emotional]
+    assert len(after) == len(emotional) and after != before
+    assert [sentence.lower() for sentence in after] == [sentence.lower() for sentence in before]
+
+
+def test_variants_are_learned_from_the_teachers_alone(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr(variants, "WORDS", slice(150, 1500))
+    similar = variants.neighbours(Model.open(trained))
+    assert similar and all(word not in near and near[0][-2:] == word[-2:] for word, near in similar.items())
+    recipe = replace(SHORT, variants=1, teacher_share=0)
+    with pytest.raises(EmoError, match="needs a teacher"):
+        learning.train(recipe, *SAMPLE, tmp_path)
+    curve = learning.train(recipe, *SAMPLE, tmp_path, teachers=[trained]).provenance["curve"]
+    assert np.isfinite([point["loss"] for point in curve]).all()
+
+    model = Model.open(trained)
+    source = Source.of("Léa sanglote.")
+    lesson = (source, examples.blank(model.annotator, source, np.nan))
+    teaching.teach([lesson], [model, model], tmp_path, bfloat16=False)
+    (example,) = lesson[1]
+    assert not example.is_labelled and not np.isnan(example.tags[1]).any()
+    expected = list(model.annotator.annotate(source.text).sentences[0].scores.values())
+    np.testing.assert_allclose(example.labels[1], expected, atol=1e-4)
+
+
+def test_bfloat16_reads_like_float32_and_leaves_the_weights_whole(trained, toy):
+    model = Model.open(trained)
+    rounded, whole = (evaluation.predict(model.for_reading(on).annotator, toy[:40]).scores for on in (True, False))
+    assert 0 < (rounded - whole).abs().to_numpy().max() < 0.1
+    assert {weight.dtype for weight in model.network.parameters()} == {torch.float32}
 
 
 def test_a_folder_is_not_resumed_with_other_settings(trained):

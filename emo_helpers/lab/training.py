@@ -26,6 +26,13 @@ def device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+def has_bfloat16() -> bool:
+    """Say whether the device computes in bfloat16 itself. Emulated, it is slower than float32."""
+    if device().type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device().type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+
+
 def attention() -> str | None:
     """Return the attention that transformers should use: on a CPU, the one whose dropout `BulkDropout` can see."""
     return "eager" if device().type == "cpu" else None

@@ -10,7 +10,7 @@ from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.lab.experiencers import scoring, stored
 from emo_helpers.lab.experiencers.texts import Person, Text, label_flags, part
 from emo_helpers.lab.single_pass import examples
-from emo_helpers.lab.single_pass.examples import Example, Weights
+from emo_helpers.lab.single_pass.examples import Example, Lesson, Weights
 from emo_helpers.lab.training import Point, positive_weights
 from emo_helpers.lab.written import english as written
 from emo_helpers.labels import EMOTIONS, FEELINGS
@@ -33,11 +33,12 @@ class English:
     def sentences(self) -> list[str]:
         return [text.text for text in part(self.texts, "train")]
 
-    def lessons(self, student: Annotator) -> Iterator[tuple[Source, list[Example]]]:
+    def lessons(self, student: Annotator) -> Iterator[Lesson]:
         return (_lesson(text, student) for text in part(self.texts, "train"))
 
-    def supplement(self, student: Annotator, parts: int) -> Iterator[tuple[Source, list[Example]]]:
-        return (_lesson(text, student) for text in ([*written.load("supplement"), *written.paired()] if parts else []))
+    def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
+        supplements = ([*written.load("supplement"), *written.paired()], written.documents("supplement", size=8))
+        return (_lesson(text, student) for texts in supplements[:parts] for text in texts)
 
     def weights(self) -> Weights:
         flags = label_flags(part(self.texts, "train"))
@@ -54,7 +55,7 @@ class English:
         ].to_dict()
 
 
-def _lesson(text: Text, student: Annotator) -> tuple[Source, list[Example]]:
+def _lesson(text: Text, student: Annotator) -> Lesson:
     source = Source.of(text.text, "en")
     built = examples.blank(student, source)
     for example in built:

@@ -21,6 +21,19 @@ class Example(Segment):
     tags: np.ndarray  # (2, token, tag)
     links: list[tuple[np.ndarray, Who]] = field(default_factory=list)  # a unit's tokens, and who feels it
 
+    @property
+    def is_emotional(self) -> bool:
+        """Whether the reference finds anything in it."""
+        return bool((self.labels[0] > 0).any() or (self.tags[0] > 0).any())
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether it has a reference."""
+        return not np.isnan(self.labels[0]).all()
+
+
+Lesson = tuple[Source, list[Example]]
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -46,25 +59,17 @@ class Batch:
     link_targets: torch.Tensor
 
 
-def blank(annotator: Annotator, source: Source) -> list[Example]:
-    """Cut a text as the annotator does, with every target at 0."""
+def blank(annotator: Annotator, source: Source, value: float = 0) -> list[Example]:
+    """Cut a text as the annotator does, with every target at `value`."""
     scheme = annotator.scheme
     return [
         Example(
             **vars(segment),
-            labels=np.zeros((2, len(scheme.OUTPUTS)), np.float32),
-            tags=np.zeros((2, len(segment.ids), len(scheme.TAGS)), np.float32),
+            labels=np.full((2, len(scheme.OUTPUTS)), value, np.float32),
+            tags=np.full((2, len(segment.ids), len(scheme.TAGS)), value, np.float32),
         )
         for segment in windows.segments(annotator.tokenizer, annotator.layout, source.text, source.sentences)
     ]
-
-
-def teach(examples: Sequence[Example], source: Source, teachers: Sequence[Annotator]) -> None:
-    """Set the soft targets to the teachers' mean scores. They must cut a text into the same tokens as the student."""
-    lessons = [list(readings) for teacher in teachers for _, readings in teacher.read([source])]
-    for example, *readings in zip(examples, *lessons, strict=True):
-        example.labels[1] = np.mean([reading.scores for reading in readings], axis=0)
-        example.tags[1] = np.mean([reading.tags for reading in readings], axis=0)
 
 
 def collate(some: Sequence[Window], layout: Layout, pad_id: int, device: torch.device) -> Batch:

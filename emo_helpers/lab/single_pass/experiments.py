@@ -15,7 +15,16 @@ from emo_helpers.lab.experiencers import scoring, stored, xenvent
 from emo_helpers.lab.experiencers.texts import Text, part
 from emo_helpers.lab.runs import Data, Experiment, Outcome, Run
 from emo_helpers.lab.single_pass import evaluation
-from emo_helpers.lab.single_pass.recipes import ENGLISH, ENGLISH_FIRST, ENGLISH_TINY, STUDENT, TEACHER, TINY, Recipe
+from emo_helpers.lab.single_pass.recipes import (
+    BASE_TEACHER,
+    ENGLISH,
+    ENGLISH_FIRST,
+    ENGLISH_TINY,
+    SMALL_TEACHER,
+    STUDENT,
+    TINY,
+    Recipe,
+)
 from emo_helpers.lab.units import Place, Record, Units
 from emo_helpers.lab.workspace import Workspace
 from emo_helpers.lab.written import english as written_english
@@ -42,22 +51,31 @@ def _trained(recipe: Recipe, task: Any, folder: Path, **options: Any) -> tuple[A
 
 @dataclass(frozen=True)
 class FrenchModel:
-    """A named recipe. A `teacher` is distilled from and, if `warm`, started from. Test is scored only if `final`."""
+    """A named recipe. It learns from its `teachers` and, if `warm`, starts from the first.
+
+    Test is scored only if `final`.
+    """
 
     system: str
     recipe: Recipe
-    teacher: "FrenchModel | None" = None
+    teachers: tuple["FrenchModel", ...] = ()
     warm: bool = False
     final: bool = False
 
     def changed(self, **settings: Any) -> "FrenchModel":
-        """Apply notebook parameters; `None` leaves a setting as it is. The teacher changes its encoder too."""
-        teacher = self.teacher and self.teacher.changed(encoder=settings.get("encoder"))
-        return replace(self, recipe=self.recipe.changed(**settings), teacher=teacher)
+        """Apply notebook parameters; `None` leaves a setting as it is.
+
+        With another encoder, only the first teacher stays, and changes too: the others would not share its vocabulary.
+        """
+        recipe, teachers = self.recipe.changed(**settings), self.teachers
+        if recipe.encoder != self.recipe.encoder:
+            teachers = tuple(teacher.changed(encoder=recipe.encoder) for teacher in teachers[:1])
+        return replace(self, recipe=recipe, teachers=teachers)
 
     def experiment(self, lab: Workspace) -> Experiment:
         """Describe its run."""
-        taught = {"teacher": self.teacher.experiment(lab).name, "warm": self.warm} if self.teacher else {}
+        names = [teacher.experiment(lab).name for teacher in self.teachers]
+        taught = {"teachers": names, "warm": self.warm} if names else {}
         return lab.experiment(
             self.system, asdict(self.recipe) | taught | {"final": self.final}, "ours", _detail(self.recipe)
         )
@@ -74,9 +92,10 @@ class FrenchModel:
 
             if units is None:
                 raise EmoError("Training this model needs the unit annotation. docs/data.md says how to get it.")
-            if self.teacher and not (self.teacher.folder(lab) / EXPORTED).exists():
-                self.teacher.run(lab, units)
-            teachers = [self.teacher.folder(lab)] if self.teacher else []
+            teachers = [teacher.folder(lab) for teacher in self.teachers]
+            for teacher, trained in zip(self.teachers, teachers, strict=True):
+                if not (trained / EXPORTED).exists():
+                    teacher.run(lab, units)
             options = {"teachers": teachers, "start_from": teachers[0] if self.warm else None}
             annotator, about = _trained(self.recipe, French(lab.corpus, units), folder, **options)
             rows = lab.corpus[lab.corpus["split"].isin(["validation", *["test"] * self.final])]
@@ -164,10 +183,18 @@ class EnglishModel:
             return Outcome(scores, details=details, notes={"thresholds": dict(annotator.thresholds)})
 
         experiment = _challenge(self.lab, self.experiment())
-        return stored.on_split(self.lab, experiment, predict, 0, written_english.load("challenge"))
+        return stored.on_split(self.lab, experiment, predict, 0, english_challenge())
 
 
-TAUGHT_BY = FrenchModel("single-pass-teacher", TEACHER, final=True)
+def english_challenge() -> list[Text]:
+    """Return the model-written challenge texts: each alone, and joined into long documents."""
+    return [*written_english.load("challenge"), *written_english.documents("challenge", size=20)]
+
+
+TAUGHT_BY = (
+    FrenchModel("small-teacher", SMALL_TEACHER, final=True),
+    FrenchModel("base-teacher", BASE_TEACHER, final=True),
+)
 BUNDLED_FRENCH = FrenchModel("single-pass", STUDENT, TAUGHT_BY, warm=True, final=True)
 SAMPLE_FRENCH = FrenchModel("single-pass", TINY, final=True)
 

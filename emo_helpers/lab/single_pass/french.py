@@ -13,7 +13,7 @@ from emo_helpers.annotator.splitting import Span
 from emo_helpers.lab import metrics, written
 from emo_helpers.lab.sentences import fingerprints, split_of
 from emo_helpers.lab.single_pass import evaluation, examples
-from emo_helpers.lab.single_pass.examples import Example, Weights
+from emo_helpers.lab.single_pass.examples import Lesson, Weights
 from emo_helpers.lab.training import Point, positive_weights
 from emo_helpers.lab.units import Place, Record, Units
 from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES
@@ -38,10 +38,10 @@ class French:
     def sentences(self) -> list[str]:
         return list(split_of(self.corpus, "train")["sentence"])
 
-    def lessons(self, student: Annotator) -> Iterator[tuple[Source, list[Example]]]:
+    def lessons(self, student: Annotator) -> Iterator[Lesson]:
         return _lessons(split_of(self.corpus, "train"), self.units, student)
 
-    def supplement(self, student: Annotator, parts: int) -> Iterator[tuple[Source, list[Example]]]:
+    def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
         for name in SUPPLEMENTS[:parts]:
             yield from _lessons(*written.load(name), student)
 
@@ -80,7 +80,7 @@ def best_thresholds(validation: pd.DataFrame, scores: pd.DataFrame) -> dict[str,
     return thresholds
 
 
-def _lessons(rows: pd.DataFrame, units: Units, student: Annotator) -> Iterator[tuple[Source, list[Example]]]:
+def _lessons(rows: pd.DataFrame, units: Units, student: Annotator) -> Iterator[Lesson]:
     by_row = defaultdict(list)
     for record in units.within(rows.index):
         by_row[record.row].append(record)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,25 +12,21 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from emo_helpers.annotator import windows
-from emo_helpers.annotator.pipeline import Annotator, Source
+from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.errors import EmoError
-from emo_helpers.files import replacing
 from emo_helpers.lab.encoders import open_encoder
-from emo_helpers.lab.progress import progress
-from emo_helpers.lab.single_pass import examples
-from emo_helpers.lab.single_pass.examples import Example, Weights
+from emo_helpers.lab.single_pass import examples, teaching, variants
+from emo_helpers.lab.single_pass.examples import Example, Lesson, Weights
 from emo_helpers.lab.single_pass.french import French
 from emo_helpers.lab.single_pass.model import Model
 from emo_helpers.lab.single_pass.network import Network
 from emo_helpers.lab.single_pass.recipes import TINY, Recipe
-from emo_helpers.lab.training import Point, device, fit, token_batches, warm_then_decay
+from emo_helpers.lab.training import Point, device, fit, has_bfloat16, token_batches, warm_then_decay
 from emo_helpers.lab.units import Units
 
 __all__ = ["TINY", "Recipe", "Task", "learn", "train"]
 
 MOST_VALIDATIONS = 8
-
-Lesson = tuple[Source, list[Example]]
 
 
 class Task(Protocol):
@@ -76,31 +72,40 @@ def learn(
 
     A killed run goes on from its checkpoint. `teachers` and `start_from` are folders written by this function.
     """
+    if recipe.variants and not teachers:
+        raise EmoError("A recipe with variants needs a teacher to label them.")
     torch.manual_seed(seed)
-    model = Model.fresh(
+    fresh = partial(
+        Model.fresh,
         open_encoder(recipe.encoder),
         task.lang,
         task.sentences(),
-        layers=recipe.layers,
         common_words=recipe.common_words,
         size=recipe.window,
         overlap=recipe.overlap,
         context=recipe.context,
     )
+    model = fresh(layers=recipe.layers)
     annotator, network = model.annotator, model.network
+    bfloat16 = network.bfloat16_products = recipe.bfloat16 and has_bfloat16()
     earlier = {path: _compatible(path, model) for path in {*teachers, start_from} if path}
     provenance = model.provenance | {"recipe": asdict(recipe), "seed": seed, "data": task.fingerprints()}
     provenance["teachers"] = [_without_curve(earlier[path]) for path in teachers]
     if start_from:
         provenance["started_from"] = _without_curve(earlier[start_from])
         network.load_state_dict(earlier[start_from].network.state_dict(), strict=False)
-    lessons = list(task.lessons(annotator))
-    if teachers:
-        _teach(lessons, [earlier[path].annotator for path in teachers], folder / "teachers.pt", provenance)
-    texts = [(text, 1.0) for _, text in lessons]
-    texts += [(text, recipe.supplement_share) for _, text in task.supplement(annotator, recipe.supplement)]
+    lessons, supplement = list(task.lessons(annotator)), list(task.supplement(annotator, recipe.supplement))
+    copies, similar = [], variants.neighbours(fresh(layers=None)) if recipe.variants else {}
+    for number in range(recipe.variants):
+        rng = np.random.default_rng([seed, number])
+        sources = variants.reworded([*lessons, *supplement], similar, recipe.neutral_share, rng)
+        copies.append([(source, examples.blank(annotator, source, np.nan)) for source in sources])
+    for some in [lessons, *copies] if teachers else []:
+        teaching.teach(some, [earlier[path] for path in teachers], folder, bfloat16)
+    shares = [(lessons, 1.0), (supplement, recipe.supplement_share), *((some, 1 / len(copies)) for some in copies)]
+    texts = [(text, share) for some, share in shares for _, text in some]
 
-    calibrated = cache(lambda: task.calibrate(annotator))
+    calibrated = cache(lambda: task.calibrate(model.for_reading(bfloat16).annotator))
 
     def validate() -> Point:
         calibrated.cache_clear()
@@ -121,6 +126,7 @@ def learn(
         settings=provenance,
         title=f"seed {seed}",
     )
+    network.bfloat16_products = False
     trained = Model(network, replace(annotator, thresholds=calibrated()[0]), provenance | {"curve": curve})
     trained.save(folder)
     return trained
@@ -135,25 +141,12 @@ def _batches(
         if share < 1 and rng.random() >= share:
             continue
         shape = replace(layout, context=False) if rng.random() < recipe.alone_share else layout
-        emotional = {example.number for example in text if (example.labels[0] > 0).any() or (example.tags[0] > 0).any()}
+        needed = {example.number for example in text if example.is_emotional or not example.is_labelled}
         for window in windows.pack(text, shape, int(rng.integers(1, layout.size + 1))):
-            if rng.random() < recipe.neutral_share or any(part.number in emotional for part in window.segments):
+            if rng.random() < recipe.neutral_share or any(part.number in needed for part in window.segments):
                 cut.append(window)
     batches = token_batches(list(map(len, cut)), recipe.windows_per_step * layout.size, rng)
     return [[cut[i] for i in batch] for batch in batches]
-
-
-def _teach(lessons: Sequence[Lesson], teachers: Sequence[Annotator], kept: Path, settings: dict[str, Any]) -> None:
-    """Give the examples the teachers' scores, which are kept for a run that resumes."""
-    soft = [part[1] for _, text in lessons for example in text for part in (example.labels, example.tags)]
-    if kept.exists() and (saved := torch.load(kept))["settings"] == settings:
-        for target, values in zip(soft, saved["scores"].split([target.size for target in soft]), strict=True):
-            target[:] = values.reshape(target.shape).numpy()
-        return
-    for source, text in progress(lessons, "asking the teachers"):
-        examples.teach(text, source, teachers)
-    with replacing(kept) as path:
-        torch.save({"settings": settings, "scores": torch.from_numpy(np.concatenate(soft, axis=None))}, path)
 
 
 def _without_curve(model: Model) -> dict[str, Any]:
@@ -198,7 +191,10 @@ def _clip(network: Network) -> None:
 
 
 class _Loss:
-    """Weighted cross-entropy against the reference, plain cross-entropy against the soft targets."""
+    """Weighted cross-entropy against the reference, plain cross-entropy against the soft targets.
+
+    Where there is no reference, the soft targets take its share too.
+    """
 
     def __init__(self, network: Network, recipe: Recipe, weights: Weights, soft_share: float) -> None:
         self.network, self.recipe, self.share = network, recipe, soft_share
@@ -216,8 +212,8 @@ class _Loss:
         return total - self.recipe.link_weight * (pointed * batch.link_targets).sum() / len(batch.ids)
 
     def _both(self, logits: torch.Tensor, targets: torch.Tensor, kind: str) -> torch.Tensor:
-        known, (hard, soft) = ~targets[0].isnan(), targets.nan_to_num()
-        each: dict[str, Any] = {"weight": known * self.weights[f"{kind}s"], "reduction": "sum"}
-        reference = binary_cross_entropy_with_logits(logits, hard, pos_weight=self.weights[f"{kind}_positives"], **each)
-        total = (1 - self.share) * reference + self.share * binary_cross_entropy_with_logits(logits, soft, **each)
-        return total / known.sum().clamp(min=1)
+        (labelled, known), (hard, soft) = ~targets.isnan(), targets.nan_to_num()
+        entropy = partial(binary_cross_entropy_with_logits, logits, reduction="none")
+        share = labelled * (1 - self.share)
+        each = share * entropy(hard, pos_weight=self.weights[f"{kind}_positives"]) + (1 - share) * entropy(soft)
+        return (each * known * self.weights[f"{kind}s"]).sum() / known.sum().clamp(min=1)

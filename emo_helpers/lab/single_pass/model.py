@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +64,17 @@ class Model:
             )
             network.load_state_dict(load_file(folder / WEIGHTS))
             return cls(network, folders.assemble(folder, settings, Probabilities(network).read), settings["provenance"])
+
+    def for_reading(self, bfloat16: bool) -> "Model":
+        """Return this model or, for bfloat16, a copy whose weights need no rounding at each call."""
+        if not bfloat16:
+            return self
+        network = deepcopy(self.network)
+        network.bfloat16_products = True
+        for module in network.encoder.modules():
+            if isinstance(module, torch.nn.Linear):
+                module.bfloat16()
+        return replace(self, network=network, annotator=replace(self.annotator, network=Probabilities(network).read))
 
     def save(self, folder: Path) -> None:
         """Write float weights, for export or for teaching another model."""

@@ -1,5 +1,6 @@
 """The network: an encoder, a token tagger, a pointer to the experiencer, and sentence heads that pool the tokens."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ class Network(nn.Module):
         super().__init__()
         size, scheme = encoder.config.hidden_size, SCHEMES[lang]
         self.encoder, self.has_links = encoder, scheme is french
+        self.bfloat16_products = False
         self.dropout = nn.Dropout(0.1)
         self.tagger = nn.Linear(size, len(scheme.TAGS))
         self.pooler = nn.Linear(size + len(scheme.TAGS), 3 * len(scheme.OUTPUTS))
@@ -33,7 +35,8 @@ class Network(nn.Module):
         self, ids: torch.Tensor, members: torch.Tensor, mask: torch.Tensor | None = None
     ) -> dict[str, torch.Tensor]:
         """`ids` and `mask` are (window, token); `members` is (window, sentence, token)."""
-        states = self.dropout(self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state)
+        with torch.autocast(ids.device.type, torch.bfloat16) if self.bfloat16_products else nullcontext():
+            states = self.dropout(self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state)
         tags = self.tagger(states)
 
         # A label's logit: a mean over the sentence's tokens, plus a weighted mean under that label's own attention.

@@ -31,6 +31,8 @@ class Recipe:
     neutral_share: float = 1.0
     alone_share: float = 0.0
     supplement_share: float = 1.0
+    variants: int = 0
+    bfloat16: bool = False
 
     def changed(
         self, encoder: Any = None, layers: Any = None, epochs: Any = None, learning_rate: Any = None
@@ -45,9 +47,12 @@ class Recipe:
         )
 
 
-TEACHER = Recipe(learning_rate=2e-4, frozen_layers=3, neutral_share=0.4)
-STUDENT = replace(TEACHER, layers=8, frozen_layers=1, epochs=3, supplement=2, alone_share=0.1)
-SHORT = Recipe(layers=3, epochs=2, learning_rate=4e-4, neutral_share=0.4)
+SMALL_TEACHER = Recipe(
+    supplement=2, epochs=5, learning_rate=2e-4, frozen_layers=3, neutral_share=0.4, alone_share=0.1, bfloat16=True
+)
+BASE_TEACHER = replace(SMALL_TEACHER, encoder="FacebookAI/xlm-roberta-base", learning_rate=8e-5, head_rate_factor=15.0)
+STUDENT = replace(SMALL_TEACHER, layers=10, frozen_layers=2, learning_rate=1.5e-4, teacher_share=0.7, variants=4)
+SHORT = Recipe(layers=3, supplement=2, epochs=2, learning_rate=4e-4, neutral_share=0.4, bfloat16=True)
 TINY = Recipe(
     TINY_ENCODER,
     supplement=0,
@@ -60,11 +65,13 @@ TINY = Recipe(
 
 ENGLISH_FIRST = Recipe(
     "sentence-transformers/all-MiniLM-L12-v2",
+    supplement=2,
     epochs=4,
     windows_per_step=4,
     learning_rate=2.5e-4,
     unit_weight=2,
     frozen_layers=3,
+    bfloat16=True,
 )
-ENGLISH = replace(ENGLISH_FIRST, epochs=5, windows_per_step=3, learning_rate=1.5e-4, supplement_share=0.35)
+ENGLISH = replace(ENGLISH_FIRST, epochs=10, windows_per_step=3, learning_rate=1.5e-4, supplement_share=0.15)
 ENGLISH_TINY = replace(TINY, encoder=TINY_ENGLISH_ENCODER, epochs=40, windows_per_step=1)

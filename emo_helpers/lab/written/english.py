@@ -1,6 +1,7 @@
 """Model-written, model-labelled English texts. docs/data.md gives their format."""
 
 import re
+from dataclasses import replace
 
 from numpy.random import RandomState
 
@@ -8,6 +9,7 @@ from emo_helpers.annotator.splitting import Span
 from emo_helpers.errors import EmoError
 from emo_helpers.lab import written
 from emo_helpers.lab.experiencers.texts import Person, Text
+from emo_helpers.lab.sentences import SPLITS
 from emo_helpers.labels import EMOTIONS, FEELINGS, NO_EMOTION
 
 _MARK = re.compile(r"\[([^|\]]*)\|([\w |]+)\]")
@@ -17,6 +19,19 @@ _JOINS = (", but ", ", while ", ", and ", " and ", " but ", "; ", ", whereas ", 
 def load(name: str) -> list[Text]:
     """Return the texts of `sample`, `supplement` or `challenge`."""
     return parse(written.read(f"en-{name}"))
+
+
+def documents(name: str, size: int) -> list[Text]:
+    """Shuffle each split's texts and join them, `size` to a document. A headline has no full stop, and is left out."""
+    texts = [lines for lines in written.blocks(written.read(f"en-{name}")) if lines[-1].endswith((".", "!", "?", '"'))]
+    marked_up = ""
+    for split in SPLITS:
+        some = ["\n".join(lines) for heading, *lines in texts if heading.startswith(split)]
+        RandomState(0).shuffle(some)
+        marked_up += "".join(
+            f"\n= {split} document\n" + "\n".join(some[i : i + size]) for i in range(0, len(some), size)
+        )
+    return [replace(text, id=f"document {text.id}") for text in parse(marked_up)]
 
 
 def paired(count: int = 500) -> list[Text]:
