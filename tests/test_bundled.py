@@ -59,6 +59,7 @@ def test_english_keeps_people_apart_and_leaves_the_writer_out(en):
         "her brother": ["anger"],
     }
     assert feelings(en.annotate("I am so scared.")) == {"writer": ["fear"]}
+    assert feelings(en.annotate("Priya was delighted. I am so scared.")) == {"Priya": ["joy"], "writer": ["fear"]}
     assert feelings(en.annotate("I keep the spare keys in the second drawer.")) == {}
     (tom,) = en.annotate("😀😀 Tom was thrilled.").experiencers
     assert (tom.start, tom.end, "pleasantness" in tom.appraisals) == (3, 6, True)
@@ -104,6 +105,11 @@ def test_a_foreign_text_is_not_silently_labelled(fr, en):
         assert document.to_dict()["warning"] in document._repr_html_()
     with warnings.catch_warnings(action="error"):
         assert not any(one.warning for one in fr.pipe(["Oh !", "Elle adore The Lion King.", "Zoé pleure.", "😀"]))
+
+
+def test_a_sentence_in_another_script_gets_no_label(fr):
+    first, quoted, _ = fr.annotate("Paul est furieux contre son frère. Какая радость ! Le train part à midi.").sentences
+    assert first.emotional and not quoted.emotional and not any(quoted.scores.values())
 
 
 def test_the_corpora_are_hardly_ever_taken_for_another_language(corpus, events):

@@ -13,6 +13,8 @@ from emo_helpers.lab.metrics import MISSING
 from emo_helpers.lab.runs import Run
 from emo_helpers.labels import TASKS
 
+_COLOURS = {"single-pass": "C2", "joint": "C2", "annotator": "grey", "tuned": "C9"}
+
 
 def use_style() -> None:
     """Set the style of every figure."""
@@ -68,17 +70,19 @@ def intervals(axes: Axes, scores: pd.DataFrame, paper: pd.Series, title: str = "
 
 
 def compared(scores: Mapping[str, pd.DataFrame], paper: pd.Series, axes: Axes, title: str = "") -> None:
-    """Draw several systems' figures for the labels of `paper`, each with its interval, and a cross for the paper's."""
+    """Draw several systems' figures for the labels of `paper`, each with its interval, and a cross for the paper's.
+
+    A system's colour follows from its name: ours are green, and people grey.
+    """
     places = np.arange(len(paper))
     for i, (name, table) in enumerate(scores.items()):
         rows, heights = table.reindex(paper.index), places + 0.6 * (i + 0.5) / len(scores) - 0.3
-        colour = f"C{i + bool(i)}"  # the second colour is the paper's
+        colour = next((colour for word, colour in _COLOURS.items() if word in name), "C0")
         axes.hlines(heights, rows["ci_low"], rows["ci_high"], color=colour)
         axes.plot(rows["value"], heights, "osD^v"[i % 5], color=colour, ms=5, label=name)
     axes.plot(paper, places, "x", color="C1", mew=2, ms=8, label="paper (quoted, on its own split)")
-    axes.set(
-        yticks=places, yticklabels=paper.index, ylim=(len(paper) - 0.5, -0.5), xlim=(0, 1), xlabel="F1", title=title
-    )
+    names = [name.replace("without writer", "spans") for name in paper.index]
+    axes.set(yticks=places, yticklabels=names, ylim=(len(paper) - 0.5, -0.5), xlabel="F1", title=title)
 
 
 def legend_below(figure: Figure, columns: int = 4) -> None:
