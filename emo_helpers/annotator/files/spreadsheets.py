@@ -38,11 +38,14 @@ def write_xlsx(rows: Iterable[Row], file: BinaryIO) -> None:
         formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _DATES.items()}
         for i, row in enumerate(rows):
             for j, cell in enumerate(map(_day, row)):
-                if type(cell) in formats or (isinstance(cell, int | float) and abs(cell) < 1e15):
-                    failed = sheet.write(i, j, cell, formats.get(type(cell)))
+                if cell is None or cell == "":
+                    continue
+                if isinstance(cell, int | float) and abs(cell) < 1e15:
+                    failed = (sheet.write_boolean if isinstance(cell, bool) else sheet.write_number)(i, j, cell)
+                elif type(cell) in formats:
+                    failed = sheet.write_datetime(i, j, cell, formats[type(cell)])
                 else:
-                    text = as_text(cell).encode("utf-8", "backslashreplace").decode()
-                    failed = text and sheet.write_string(i, j, text)
+                    failed = sheet.write_string(i, j, as_text(cell).encode("utf-8", "backslashreplace").decode())
                 if failed:
                     raise EmoError(
                         f"Row {i + 1} does not fit in Excel (1,048,576 rows; 32,767 characters a cell). "

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
 from emo_helpers.annotator.files.inputs import Item
 from emo_helpers.annotator.files.sheets import Row
@@ -82,12 +83,10 @@ def rows(results: Results, headers: Sequence[Sequence[str] | None], annotator: A
             yield row(item, sentence_header, [number, one.start, one.end, one.text], [one], who, document.warning)
 
 
-def _numbered(header: Sequence[str]) -> Iterator[tuple[str, int]]:
+def _numbered(header: Sequence[str]) -> list[tuple[str, int]]:
     """Tell columns of the same name apart."""
-    seen: Counter[str] = Counter()
-    for name in header:
-        yield name, seen[name]
-        seen[name] += 1
+    seen: defaultdict[str, Iterator[int]] = defaultdict(count)
+    return [(name, next(seen[name])) for name in header]
 
 
 def one_line(text: str) -> str:
