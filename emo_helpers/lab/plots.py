@@ -98,7 +98,7 @@ def accuracy_by_speed(points: pd.DataFrame) -> Figure:
     axes.plot(speed[~quoted], points["value"][~quoted], "o", color="C0", label="here, with 95% interval")
     axes.plot(speed[quoted], points["value"][quoted], "x", color="C1", mew=2, label="paper (quoted, on its own split)")
     for name, value in points["value"][speed.notna()].items():
-        words, shift, side = (name.replace(", ", ",\n"), (0, 8), "center") if quoted[name] else (name, (5, -3), "left")
+        words, shift, side = (name.replace(" ", "\n", 2), (0, 8), "center") if quoted[name] else (name, (5, -3), "left")
         if name.endswith("teacher"):  # close to its student
             shift, side = (0, -26), "center"
         axes.annotate(words, (speed[name], value), xytext=shift, textcoords="offset points", fontsize=7, ha=side)
