@@ -102,7 +102,7 @@ def test_annotates_own_output_scores_perfectly(command):
 
 
 def test_train_adds_a_label_and_its_folder_stands_alone(command):
-    rows = CHALLENGE.assign(Exclamation=lambda rows: rows["sentence"].str.contains("!"))
+    rows = written.load("supplement")[0].assign(Exclamation=lambda rows: rows["sentence"].str.contains("!"))
     files = {
         "a.csv": rows[["sentence", "Exclamation", "joy"]].to_csv(index=False),
         "b.txt": "Quel orage ! Le train part à midi.",
