@@ -51,9 +51,7 @@ class Profile:
     complex: float | None  # of sentences with a type, those with a complex emotion
     variety: int  # how many different categories
     arc: list[Stretch]
-    characters: dict[
-        str, dict[str, int]
-    ]  # in how many sentences each mention feels each emotion, the most frequent first
+    characters: dict[str, dict[str, int]]  # in how many sentences each mention feels each emotion, commonest first
     passages: list[Passage]  # those that a child is likeliest to miss, the hardest first
 
     @classmethod

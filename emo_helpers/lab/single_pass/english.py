@@ -37,8 +37,9 @@ class English:
         return (_lesson(text, student) for text in part(self.texts, "train"))
 
     def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
-        supplements = ([*written.load("supplement"), *written.paired()], written.documents("supplement", size=8))
-        return (_lesson(text, student) for texts in supplements[:parts] for text in texts)
+        texts = [*written.load("supplement"), *written.paired()] if parts else []
+        texts += written.documents("supplement", size=8) if parts > 1 else []
+        return (_lesson(text, student) for text in texts)
 
     def weights(self) -> Weights:
         flags = label_flags(part(self.texts, "train"))
