@@ -29,7 +29,7 @@ fetch: $(VENV)/.dev  ## download the corpora if need be, and check them
 
 notebooks: $(VENV)/.dev  ## refresh the outputs stored in notebooks/, figures/, the scorecard and the pages' tables
 	$(BIN)/emo run --store
-	$(BIN)/python -m emo_helpers.lab.pages
+	$(BIN)/python -m emo_helpers.lab.report.pages
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from emo_helpers.lab.files import project_root
+from emo_helpers.lab.paths import project_root
 
 
 def measure(command: Sequence[str | Path]) -> tuple[float, float]:

@@ -33,7 +33,7 @@ Job = tuple[str, str, list[str | Path]]
 
 def write_inputs(folder: Path) -> None:
     """Make a book of the corpus's first sentences, and rows of its shortest ones, repeated."""
-    from emo_helpers.lab import emotexttokids
+    from emo_helpers.lab.data import emotexttokids
     from emo_helpers.labels import LABELS
 
     corpus = emotexttokids.load()

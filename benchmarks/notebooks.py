@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.common import measure, store
-from emo_helpers.lab.files import project_root
+from emo_helpers.lab.paths import project_root
 
 if __name__ == "__main__":
     emo = Path(sys.executable).with_name("emo")

@@ -23,16 +23,17 @@ from xgboost import XGBClassifier
 
 import emo_helpers as emo
 from benchmarks.common import store
-from emo_helpers.lab import recipes, sources
-from emo_helpers.lab.baselines import BagOfTokens, SentenceEmbeddings, embed
-from emo_helpers.lab.encoders import Encoder, open_encoder
-from emo_helpers.lab.experiencers import pipeline
-from emo_helpers.lab.experiencers.recipes import Pipeline
-from emo_helpers.lab.experiencers.texts import part
-from emo_helpers.lab.sentences import split_of
+from emo_helpers.lab import recipes
+from emo_helpers.lab.data import sources
+from emo_helpers.lab.data.events import part
+from emo_helpers.lab.data.sentences import split_of
+from emo_helpers.lab.etienne.baselines import BagOfTokens, SentenceEmbeddings, embed
+from emo_helpers.lab.etienne.triplets import triplet_ids
 from emo_helpers.lab.single_pass.experiments import EXPORTED, TAUGHT_BY
-from emo_helpers.lab.training import infer
-from emo_helpers.lab.triplets import triplet_ids
+from emo_helpers.lab.training.encoders import Encoder, open_encoder
+from emo_helpers.lab.training.loop import infer
+from emo_helpers.lab.wegge import pipeline
+from emo_helpers.lab.wegge.settings import Pipeline
 from emo_helpers.lab.workspace import Workspace
 from emo_helpers.labels import LABELS
 

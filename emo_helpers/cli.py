@@ -9,9 +9,9 @@ from io import TextIOWrapper
 from pathlib import Path
 
 from emo_helpers import commands
-from emo_helpers.annotator.files.inputs import SUFFIXES
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.parameters import PROFILES
+from emo_helpers.readers.inputs import SUFFIXES
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -22,8 +22,7 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _fetch(_arguments: argparse.Namespace) -> None:
-    from emo_helpers.lab import emotexttokids, glozz, sources
-    from emo_helpers.lab.experiencers import xenvent
+    from emo_helpers.lab.data import emotexttokids, glozz, sources, xenvent
 
     corpus = emotexttokids.load()
     print(f"The {len(corpus):,} sentences of EmoTextToKids are whole, in {sources.data_dir()}")

@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from emo_helpers.annotator import folder
-from emo_helpers.annotator.files import batch, inputs, spreadsheets
-from emo_helpers.annotator.files.sheets import Choices
-from emo_helpers.annotator.files.writers import one_line
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.errors import EmoError
+from emo_helpers.readers import inputs
+from emo_helpers.readers.sheets import Choices
+from emo_helpers.reports import batch, spreadsheets
+from emo_helpers.reports.writers import one_line
 
 if TYPE_CHECKING:
-    from emo_helpers.lab.own.labelled import Labelled
+    from emo_helpers.adapting.labelled import Labelled
 
 FORMATS = ("table", "jsonl", "csv", "xlsx", "html")
 ERRORS_SHOWN = 20
@@ -33,7 +34,7 @@ def annotate(arguments: Namespace) -> None:
 
 def evaluate(arguments: Namespace) -> None:
     """Print scores by label, then errors."""
-    from emo_helpers.lab.own import evaluating  # pandas is slow to import, and annotating needs none
+    from emo_helpers.adapting import evaluating  # pandas is slow to import, and annotating needs none
 
     if arguments.output:
         spreadsheets.check_name(arguments.output)
@@ -57,22 +58,22 @@ def evaluate(arguments: Namespace) -> None:
 
 def train(arguments: Namespace) -> None:
     """Adapt a model, print cross-validated scores, and write its folder."""
-    from emo_helpers.lab.own import adapting
+    from emo_helpers.adapting import fitting
 
-    adapting.check_destination(arguments.output)
+    fitting.check_destination(arguments.output)
     base = _model(arguments)
     sheet = _sheet(arguments, base)
     with batch.progress(base, sheet.sources) as (counted, _):
-        adapted = adapting.adapt(counted, sheet)
+        adapted = fitting.adapt(counted, sheet)
     if adapted.annotator.custom:
         print(f"New labels: {', '.join(adapted.annotator.custom)}. Use --labels to leave one out.")
     if adapted.unchanged():
         print(f"Left as they were, for want of a clear gain: {', '.join(adapted.unchanged())}.")
     if adapted.too_rare:
         print(f"Not trained, for want of examples or counter-examples: {', '.join(adapted.too_rare)}.")
-    print(f"\n{len(sheet.rows):,} rows, cross-validated in {adapting.FOLDS} folds. In brackets, 95% intervals.")
+    print(f"\n{len(sheet.rows):,} rows, cross-validated in {fitting.FOLDS} folds. In brackets, 95% intervals.")
     print(adapted.summary(sheet.rows).to_string())
-    adapting.save(adapted, folder.locate(_name(arguments)), arguments.output)
+    fitting.save(adapted, folder.locate(_name(arguments)), arguments.output)
     print(f"\nWritten. Use it with: emo annotate FILE --model {arguments.output}")
 
 
@@ -94,7 +95,7 @@ def _choices(arguments: Namespace) -> Choices:
 
 
 def _sheet(arguments: Namespace, annotator: Annotator) -> "Labelled":
-    from emo_helpers.lab.own import labelled
+    from emo_helpers.adapting import labelled
 
     only = [name for name in arguments.labels.split(",") if name.strip()]
     sheet = labelled.read(

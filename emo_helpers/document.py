@@ -1,10 +1,8 @@
 """What the annotator returns. Offsets count code points of the document's text, end excluded."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
-
-from emo_helpers.complexity import Profile
-from emo_helpers.display import to_html
+from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,6 +62,10 @@ class Document:
     experiencers: list[Experiencer]
     warning: str | None = None  # set if the text is plainly in another language
 
+    # Two methods come from `reports`, which builds on this module. The package's `__init__` attaches them.
+    profile: ClassVar[Callable[["Document"], Any]]
+    _repr_html_: ClassVar[Callable[["Document"], str]]
+
     def to_dict(self) -> dict[str, Any]:
         """Return a copy made of dicts and lists, ready for JSON."""
         parts = {
@@ -80,10 +82,6 @@ class Document:
         scores = pd.DataFrame([row.pop("scores") for row in rows]).add_prefix("score_")
         columns = rows[0] if rows else [name for name in Sentence.__slots__ if name not in _OPTIONAL]
         return pd.DataFrame(rows, columns=list(columns)).join(scores)
-
-    def profile(self) -> Profile:
-        """Return the text's emotional complexity."""
-        return Profile.of(self)
 
     def cropped(self, start: int, end: int) -> "Document":
         """Return this as a document of `text[start:end]`, which must hold its sentences. Other mentions are lost."""
@@ -105,9 +103,6 @@ class Document:
         opening = self.text[:40] + "..." * (len(self.text) > 40)
         counts = (f"{name}={len(getattr(self, name))}" for name in ("sentences", "units", "experiencers"))
         return f"Document({opening!r}, {', '.join(counts)})"
-
-    def _repr_html_(self) -> str:
-        return to_html(self)
 
 
 def _plain(item: Any) -> dict[str, Any]:

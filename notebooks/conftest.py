@@ -5,8 +5,8 @@ import os
 import pytest
 from nbval.plugin import IPyNbCell
 
-from emo_helpers.lab import emotexttokids, glozz, lexicons, sources
-from emo_helpers.lab.experiencers import xenvent
+from emo_helpers.lab.data import emotexttokids, glozz, sources, xenvent
+from emo_helpers.lab.etienne import lexicons
 
 # A notebook that holds these words cannot give its stored outputs without these data.
 NEEDS = {

@@ -10,12 +10,11 @@ from hypothesis import settings
 
 import emo_helpers as emo
 from emo_helpers import cli
-from emo_helpers.lab import emotexttokids, sources, written
-from emo_helpers.lab.encoders import open_encoder
-from emo_helpers.lab.experiencers import xenvent
-from emo_helpers.lab.files import project_root
+from emo_helpers.lab.data import emotexttokids, sources, written, xenvent
+from emo_helpers.lab.paths import project_root
 from emo_helpers.lab.single_pass import learning
 from emo_helpers.lab.single_pass.export import export
+from emo_helpers.lab.training.encoders import open_encoder
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None)
 settings.load_profile("seeded")

@@ -1,11 +1,12 @@
 import pandas as pd
 import pytest
 
-from emo_helpers.lab import interaction, papers
-from emo_helpers.lab.confusion import confusion, errors_only, mean_confusion, worst_errors
+from emo_helpers.lab.data.sentences import label_table
+from emo_helpers.lab.data.units import Record, Units
+from emo_helpers.lab.etienne import interaction
+from emo_helpers.lab.etienne.confusion import confusion, errors_only, mean_confusion, worst_errors
+from emo_helpers.lab.report import papers
 from emo_helpers.lab.runs import Experiment, Run
-from emo_helpers.lab.sentences import label_table
-from emo_helpers.lab.units import Record, Units
 from emo_helpers.labels import LABELS, TASKS, TYPES
 
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import emo_helpers as emo
 from emo_helpers.annotator import folder, language
-from emo_helpers.lab.experiencers import scoring, stored
-from emo_helpers.lab.experiencers.texts import part
+from emo_helpers.lab.data.events import part
 from emo_helpers.lab.single_pass import evaluation, experiments
+from emo_helpers.lab.wegge import scoring, stored
 from emo_helpers.lab.workspace import Workspace
 
 PIECES = ["Tom", "Zoe\u0301", " was thrilled", " I am scared", "'s", " and ", "😀", "[SEP]", "\u00ad", *" .!\n\x0b"]

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emo_helpers.errors import EmoError, UnavailableError
-from emo_helpers.lab import emotexttokids, glozz, papers, sentences, written
+from emo_helpers.lab.data import emotexttokids, glozz, sentences, written
+from emo_helpers.lab.report import papers
 from emo_helpers.lab.workspace import Workspace
 from emo_helpers.labels import LABELS, fold
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from emo_helpers.lab import pages, papers, scorecard, written
+from emo_helpers.lab.data import written
+from emo_helpers.lab.report import pages, papers, scorecard
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/adapting.md"])

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from emo_helpers.errors import UnavailableError
-from emo_helpers.lab import emotexttokids, sources
+from emo_helpers.lab.data import emotexttokids, sources
 
 COMMIT = "a" * 40
 

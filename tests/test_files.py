@@ -12,7 +12,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from emo_helpers.annotator.files import sheets, texts, writers
+from emo_helpers.readers import sheets, texts
+from emo_helpers.reports import writers
 
 STORY = "Léa sanglote. Son cœur bat ; elle a peur…"
 ROWS = [["id", "texte"], ["007", STORY], ["8", "Il range ses crayons, puis sort."]]

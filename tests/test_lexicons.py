@@ -1,7 +1,7 @@
 import pandas as pd
 
-from emo_helpers.lab import lexicons
-from emo_helpers.lab.sentences import label_table
+from emo_helpers.lab.data.sentences import label_table
+from emo_helpers.lab.etienne import lexicons
 
 
 def test_inflected_forms_and_the_longest_term_match():

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from emo_helpers.lab import metrics
-from emo_helpers.lab.confusion import confusion
+from emo_helpers import metrics
+from emo_helpers.lab.etienne.confusion import confusion
 from emo_helpers.labels import CATEGORIES, LABELS, TASKS
 
 

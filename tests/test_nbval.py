@@ -7,7 +7,8 @@ import nbformat
 import pandas as pd
 import pytest
 
-from emo_helpers.lab import emotexttokids, runner
+from emo_helpers.lab import runner
+from emo_helpers.lab.data import emotexttokids
 
 CELLS = {
     "parameters": "profile = 'quick'",

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from emo_helpers.lab import runner
-from emo_helpers.lab.files import project_root
+from emo_helpers.lab.paths import project_root
 from emo_helpers.labels import fold
 
 NOTEBOOKS = runner.choose([])

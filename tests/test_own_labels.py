@@ -12,9 +12,10 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 import emo_helpers as emo
+from emo_helpers.adapting import evaluating, fitting, labelled
 from emo_helpers.errors import EmoError
-from emo_helpers.lab import written
-from emo_helpers.lab.own import adapting, evaluating, judging, labelled
+from emo_helpers.lab.data import written
+from emo_helpers.lab.etienne import judging
 from emo_helpers.labels import LABELS
 
 CHALLENGE = written.load("challenge")[0]
@@ -123,7 +124,7 @@ def test_train_adds_a_label_and_its_folder_stands_alone(command):
 def test_cross_validation_finds_no_gain_in_noise_even_with_copied_rows(sheet, fr):
     rows = CHALLENGE[:80].assign(noise=np.random.RandomState(0).rand(80) < 0.3)[["sentence", "noise"]]
     found = sheet(pd.concat([rows, rows]).to_csv(index=False))
-    assert evaluating.score(found.rows, adapting.adapt(fr, found).after).loc[("noise", "f1"), "value"] < 0.55
+    assert evaluating.score(found.rows, fitting.adapt(fr, found).after).loc[("noise", "f1"), "value"] < 0.55
 
 
 def test_a_rows_label_is_learned_from_the_sentence_that_earns_it(tmp_path, en):
@@ -132,7 +133,7 @@ def test_a_rows_label_is_learned_from_the_sentence_that_earns_it(tmp_path, en):
     rows = [(f"It was noon. The {word} was there. We had tea.", "animal" * (word in pets)) for word in things + pets]
     with (tmp_path / "a.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("text", "label"), *rows])
-    adapted = adapting.adapt(en, labelled.read(tmp_path / "a.csv", en)).annotator
+    adapted = fitting.adapt(en, labelled.read(tmp_path / "a.csv", en)).annotator
     assert [
         adapted.annotate(f"It was noon. The {word} was there.").sentences[1].custom for word in ("cow", "truck")
     ] == [["animal"], []]

@@ -17,9 +17,9 @@ import pytest
 from huggingface_hub import snapshot_download
 
 from emo_helpers.errors import EmoError
-from emo_helpers.lab.prompting import experiments, protocols
-from emo_helpers.lab.prompting.client import Chat
-from emo_helpers.lab.sentences import split_of
+from emo_helpers.lab.data.sentences import split_of
+from emo_helpers.lab.etienne.prompting import experiments, protocols
+from emo_helpers.lab.etienne.prompting.client import Chat
 from emo_helpers.lab.workspace import Workspace
 from emo_helpers.labels import FRENCH, LABELS
 

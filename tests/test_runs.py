@@ -7,9 +7,10 @@ from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier
 
 from emo_helpers.errors import EmoError
-from emo_helpers.lab import baselines, recipes, runs, triplets, workspace
+from emo_helpers.lab import recipes, runs, workspace
+from emo_helpers.lab.data.sentences import SPLITS, held_out, join_splits, split_of
+from emo_helpers.lab.etienne import baselines, triplets
 from emo_helpers.lab.runs import Data, Experiment, Outcome, Run
-from emo_helpers.lab.sentences import SPLITS, held_out, join_splits, split_of
 from emo_helpers.labels import LABELS
 
 EXPERIMENT = Experiment("oracle", {"rate": 1}, "ours")

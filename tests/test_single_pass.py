@@ -6,15 +6,16 @@ import pytest
 import torch
 
 import emo_helpers as emo
+from emo_helpers import metrics
 from emo_helpers.annotator import windows
 from emo_helpers.annotator.pipeline import Source
 from emo_helpers.errors import EmoError
-from emo_helpers.lab import metrics, written
+from emo_helpers.lab.data import written
+from emo_helpers.lab.data.units import Place, Record, Units
 from emo_helpers.lab.single_pass import evaluation, examples, learning, teaching, variants, vocabulary
 from emo_helpers.lab.single_pass.export import export
 from emo_helpers.lab.single_pass.french import French, decide
 from emo_helpers.lab.single_pass.model import Model
-from emo_helpers.lab.units import Place, Record, Units
 from emo_helpers.labels import LABELS
 
 SAMPLE = written.load("sample")

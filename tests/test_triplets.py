@@ -8,10 +8,13 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
+from emo_helpers import metrics
 from emo_helpers.errors import EmoError, UnavailableError
-from emo_helpers.lab import metrics, recipes, training, triplets
-from emo_helpers.lab.encoders import only_rows, open_encoder
-from emo_helpers.lab.sentences import split_of
+from emo_helpers.lab import recipes
+from emo_helpers.lab.data.sentences import split_of
+from emo_helpers.lab.etienne import triplets
+from emo_helpers.lab.training import loop
+from emo_helpers.lab.training.encoders import only_rows, open_encoder
 from emo_helpers.labels import LABELS
 
 SHORT = recipes.TINY.changed(first_stage_epochs=1, epochs=2)
@@ -117,7 +120,7 @@ def test_without_context_the_sentence_is_alone(tiny):
 
 def test_weights_are_negatives_over_positives_up_to_the_cap():
     gold = pd.DataFrame({"common": np.arange(100) < 20, "rare": np.arange(100) < 1, "absent": False})
-    assert training.positive_weights(gold, 50).tolist() == [4, 50, 50]
+    assert loop.positive_weights(gold, 50).tolist() == [4, 50, 50]
 
 
 def test_training_learns_and_leaves_a_model_that_transformers_opens(toy, tiny, tmp_path):
@@ -143,7 +146,7 @@ def test_a_killed_run_resumes_to_the_same_predictions(toy, uninterrupted, tmp_pa
             raise KeyboardInterrupt
         step(optimizer)
 
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(torch.optim.Adam, "step", dying_step)
     with pytest.raises(KeyboardInterrupt):
         triplets.train(SHORT, toy, 0, tmp_path)
@@ -188,7 +191,7 @@ def test_training_some_embedding_rows_equals_training_the_whole_table(tiny):
 
 
 def test_bulk_dropout_has_the_rate_and_scale_of_torchs():
-    with training.BulkDropout([0]):
+    with loop.BulkDropout([0]):
         dropped = torch.nn.Dropout(0.1)(torch.ones(100_001))
         kept = torch.nn.Dropout(0.1).eval()(torch.ones(9))
     assert dropped.unique().tolist() == pytest.approx([0, 1 / 0.9])
@@ -198,7 +201,7 @@ def test_bulk_dropout_has_the_rate_and_scale_of_torchs():
 
 @given(st.lists(st.integers(1, 99), min_size=1, max_size=300), st.integers(1, 9))
 def test_batches_hold_every_example_once(lengths, size):
-    batches = training.length_batches(lengths, size, np.random.default_rng(0))
+    batches = loop.length_batches(lengths, size, np.random.default_rng(0))
     assert sorted(np.concatenate(batches)) == list(range(len(lengths)))
     assert sum(len(batch) != size for batch in batches) <= 1
 

@@ -16,7 +16,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from emo_helpers.files import replacing
-from emo_helpers.lab.metrics import MISSING
+from emo_helpers.metrics import MISSING
 
 
 def show_table(table: pd.DataFrame, title: str) -> None:

@@ -72,7 +72,7 @@ def run_recipe(lab: Workspace, recipe: Recipe, seed: int) -> Run:
     """Train one seed of a recipe or, under the quick profile, read its stored predictions."""
 
     def compute(folder: Path) -> Outcome:
-        from emo_helpers.lab import triplets  # torch is slow to import, and stored runs need none
+        from emo_helpers.lab.etienne import triplets  # torch is slow to import, and stored runs need none
 
         return triplets.train(recipe, lab.corpus, seed, folder)
 

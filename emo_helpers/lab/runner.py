@@ -15,9 +15,9 @@ from traitlets.config import Config
 
 from emo_helpers.errors import EmoError, UnavailableError
 from emo_helpers.files import replacing
-from emo_helpers.lab import emotexttokids, parameters
-from emo_helpers.lab.experiencers import xenvent
-from emo_helpers.lab.files import project_root
+from emo_helpers.lab import parameters
+from emo_helpers.lab.data import emotexttokids, xenvent
+from emo_helpers.lab.paths import project_root
 
 
 def choose(names: Sequence[str]) -> list[Path]:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from emo_helpers import metrics
 from emo_helpers.errors import EmoError
 from emo_helpers.files import replacing
-from emo_helpers.lab import metrics
-from emo_helpers.lab.sentences import content_order, fingerprints, held_out, label_table
+from emo_helpers.lab.data.sentences import content_order, fingerprints, held_out, label_table
 
 FORMAT_VERSION = 2
 _DETAIL = "detail:"

@@ -13,13 +13,14 @@ from matplotlib.figure import Figure
 
 from emo_helpers.errors import EmoError
 from emo_helpers.files import replacing
-from emo_helpers.lab import emotexttokids, glozz, outputs, parameters, plots, runs, written
-from emo_helpers.lab.experiencers import xenvent
-from emo_helpers.lab.experiencers.texts import Text
-from emo_helpers.lab.files import cache_dir, project_root
+from emo_helpers.lab import outputs, parameters, runs
+from emo_helpers.lab.data import emotexttokids, glozz, written, xenvent
+from emo_helpers.lab.data.events import Text
+from emo_helpers.lab.data.units import Units
+from emo_helpers.lab.data.written import english
+from emo_helpers.lab.paths import cache_dir, project_root
+from emo_helpers.lab.report import plots
 from emo_helpers.lab.runs import Data, Experiment, Outcome, Run
-from emo_helpers.lab.units import Units
-from emo_helpers.lab.written import english
 
 SAMPLE_DATA = "sample data"
 

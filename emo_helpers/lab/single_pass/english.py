@@ -7,12 +7,12 @@ import numpy as np
 
 from emo_helpers.annotator.english import LABELS
 from emo_helpers.annotator.pipeline import Annotator, Source
-from emo_helpers.lab.experiencers import scoring, stored
-from emo_helpers.lab.experiencers.texts import Person, Text, label_flags, part
+from emo_helpers.lab.data.events import Person, Text, label_flags, part
+from emo_helpers.lab.data.written import english as written
 from emo_helpers.lab.single_pass import examples
 from emo_helpers.lab.single_pass.examples import Example, Lesson, Weights
-from emo_helpers.lab.training import Point, positive_weights
-from emo_helpers.lab.written import english as written
+from emo_helpers.lab.training.loop import Point, positive_weights
+from emo_helpers.lab.wegge import scoring, stored
 from emo_helpers.labels import EMOTIONS, FEELINGS
 
 # In the loss, the 8 emotions count about as much as the 22 appraisals.

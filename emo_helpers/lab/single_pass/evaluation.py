@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from emo_helpers import metrics
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.document import Document
-from emo_helpers.lab import metrics
-from emo_helpers.lab.matching import one_to_one
-from emo_helpers.lab.sentences import label_table
-from emo_helpers.lab.units import Place, Record, Units
+from emo_helpers.lab.data.sentences import label_table
+from emo_helpers.lab.data.units import Place, Record, Units
 from emo_helpers.labels import LABELS
+from emo_helpers.metrics import one_to_one
 
 
 @dataclass(frozen=True)

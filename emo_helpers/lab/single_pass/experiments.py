@@ -10,9 +10,10 @@ import pandas as pd
 
 from emo_helpers.annotator import folder as folders
 from emo_helpers.errors import EmoError
-from emo_helpers.lab import written
-from emo_helpers.lab.experiencers import scoring, stored, xenvent
-from emo_helpers.lab.experiencers.texts import Text, part
+from emo_helpers.lab.data import written, xenvent
+from emo_helpers.lab.data.events import Text, part
+from emo_helpers.lab.data.units import Place, Record, Units
+from emo_helpers.lab.data.written import english as written_english
 from emo_helpers.lab.runs import Data, Experiment, Outcome, Run
 from emo_helpers.lab.single_pass import evaluation
 from emo_helpers.lab.single_pass.recipes import (
@@ -25,9 +26,8 @@ from emo_helpers.lab.single_pass.recipes import (
     TINY,
     Recipe,
 )
-from emo_helpers.lab.units import Place, Record, Units
+from emo_helpers.lab.wegge import scoring, stored
 from emo_helpers.lab.workspace import Workspace
-from emo_helpers.lab.written import english as written_english
 
 EXPORTED = "model"
 

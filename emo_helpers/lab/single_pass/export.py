@@ -14,11 +14,11 @@ from onnxruntime.transformers.optimizer import optimize_model
 
 from emo_helpers.annotator import folder as folders
 from emo_helpers.files import replacing
-from emo_helpers.lab import written
+from emo_helpers.lab.data import written
+from emo_helpers.lab.data.written import english
 from emo_helpers.lab.single_pass.model import Model
 from emo_helpers.lab.single_pass.network import Probabilities
 from emo_helpers.lab.single_pass.smoothing import smooth
-from emo_helpers.lab.written import english
 
 _KEPT_IN_FLOAT = re.compile(r"/network/(?!encoder/)|.*/(position_embeddings|token_type_embeddings|scales)/")
 

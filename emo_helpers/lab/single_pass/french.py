@@ -7,15 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from emo_helpers import metrics
 from emo_helpers.annotator.french import FURTHER, TAGS, choose_labels
 from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.annotator.splitting import Span
-from emo_helpers.lab import metrics, written
-from emo_helpers.lab.sentences import fingerprints, split_of
+from emo_helpers.lab.data import written
+from emo_helpers.lab.data.sentences import fingerprints, split_of
+from emo_helpers.lab.data.units import Place, Record, Units
 from emo_helpers.lab.single_pass import evaluation, examples
 from emo_helpers.lab.single_pass.examples import Lesson, Weights
-from emo_helpers.lab.training import Point, positive_weights
-from emo_helpers.lab.units import Place, Record, Units
+from emo_helpers.lab.training.loop import Point, positive_weights
 from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES
 
 # Weeping often comes with fear in the corpus, and without this every sob would be labelled as fear too.

@@ -14,15 +14,15 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from emo_helpers.annotator import windows
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.errors import EmoError
-from emo_helpers.lab.encoders import open_encoder
+from emo_helpers.lab.data.units import Units
 from emo_helpers.lab.single_pass import examples, teaching, variants
 from emo_helpers.lab.single_pass.examples import Example, Lesson, Weights
 from emo_helpers.lab.single_pass.french import French
 from emo_helpers.lab.single_pass.model import Model
 from emo_helpers.lab.single_pass.network import Network
 from emo_helpers.lab.single_pass.recipes import TINY, Recipe
-from emo_helpers.lab.training import Point, device, fit, has_bfloat16, token_batches, warm_then_decay
-from emo_helpers.lab.units import Units
+from emo_helpers.lab.training.encoders import open_encoder
+from emo_helpers.lab.training.loop import Point, device, fit, has_bfloat16, token_batches, warm_then_decay
 
 __all__ = ["TINY", "Recipe", "Task", "learn", "train"]
 

@@ -14,10 +14,10 @@ from safetensors.torch import load_file, save_file
 from emo_helpers.annotator import folder as folders
 from emo_helpers.annotator.pipeline import SCHEMES, Annotator
 from emo_helpers.annotator.windows import Layout
-from emo_helpers.lab.encoders import Encoder
 from emo_helpers.lab.single_pass import vocabulary
 from emo_helpers.lab.single_pass.network import Network, Probabilities
-from emo_helpers.lab.training import attention, device
+from emo_helpers.lab.training.encoders import Encoder
+from emo_helpers.lab.training.loop import attention, device
 
 WEIGHTS, CONFIG = "weights.safetensors", "config.json"
 

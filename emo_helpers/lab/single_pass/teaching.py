@@ -13,7 +13,7 @@ from emo_helpers.files import replacing
 from emo_helpers.lab.progress import progress
 from emo_helpers.lab.single_pass.examples import Lesson, collate
 from emo_helpers.lab.single_pass.model import Model
-from emo_helpers.lab.training import device, length_batches
+from emo_helpers.lab.training.loop import device, length_batches
 
 WINDOWS_AT_ONCE = 12
 

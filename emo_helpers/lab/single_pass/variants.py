@@ -17,7 +17,7 @@ from emo_helpers.lab.progress import progress
 from emo_helpers.lab.single_pass import examples
 from emo_helpers.lab.single_pass.examples import Lesson
 from emo_helpers.lab.single_pass.model import Model
-from emo_helpers.lab.training import device
+from emo_helpers.lab.training.loop import device
 
 WORDS = slice(150, 30_000)  # by frequency; the first are mostly grammar
 NEAREST = 8

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import wordfreq
 from tokenizers import Regex, Tokenizer, normalizers
 
-from emo_helpers.lab.encoders import Encoder
+from emo_helpers.lab.training.encoders import Encoder
 
 # Saved inside tokenizer.json, so a model folder keeps the normalisation it was trained with.
 TYPOGRAPHY = [

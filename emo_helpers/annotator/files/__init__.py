@@ -1,1 +1,0 @@
-"""Files in, annotations out: what `emo annotate` reads and writes."""

@@ -1,0 +1,1 @@
+"""Corpora: finding, checking and reading them."""

@@ -1,0 +1,64 @@
+"""Model-written, model-labelled corpora, in the layout of the real one. docs/data.md gives their format."""
+
+import re
+from importlib.resources import files
+
+import pandas as pd
+
+from emo_helpers.errors import EmoError
+from emo_helpers.lab.data.sentences import SPLITS, join_splits
+from emo_helpers.lab.data.units import Place, Record, Units
+from emo_helpers.labels import canonical
+
+_UNIT = re.compile(r"\[([^|\]]+)\|(\w*)\|([\w ]+)(?:\|([^\]]*))?\]")
+
+
+def load(name: str) -> tuple[pd.DataFrame, Units]:
+    """Return the sentences and units of `sample`, `supplement`, `supplement-2` or `challenge`."""
+    return parse(read(name))
+
+
+def read(name: str) -> str:
+    """Return one of the files."""
+    return files(__package__).joinpath(f"{name}.txt").read_text("utf-8")
+
+
+def blocks(marked_up: str) -> list[list[str]]:
+    """Return the lines of each text; the first is `split source`. Whatever comes before any text is a comment."""
+    return [block.strip().splitlines() for block in f"\n{marked_up}".split("\n= ")[1:]]
+
+
+def parse(marked_up: str) -> tuple[pd.DataFrame, Units]:
+    """Read French texts."""
+    texts = sorted(blocks(marked_up), key=lambda lines: SPLITS.index(lines[0].split()[0]))
+    rows: list[tuple[str, int, str]] = []
+    records, sources = [], {}
+    for text_id, (heading, *lines) in enumerate(texts):
+        split, sources[text_id] = heading.split()
+        sentences = {row: _plain(line) for row, line in enumerate(lines, len(rows))}
+        rows += [(split, text_id, sentence) for sentence in sentences.values()]
+        for row, line in zip(sentences, lines, strict=True):
+            for unit in _UNIT.finditer(line):
+                words, mode, categories, who = unit.groups()
+                start = len(_plain(line[: unit.start()]))
+                place = Place(row, start, start + len(words))
+                named = tuple(map(canonical, categories.split()))
+                records.append(Record(*place, canonical(mode) if mode else None, named, _who(who, place, sentences)))
+    units = Units(records, sources)
+    table = pd.DataFrame(rows, columns=["split", "text_id", "sentence"])
+    table = table.join(units.sentence_labels(table))
+    return join_splits({split: table[table["split"] == split] for split in SPLITS}), units
+
+
+def _plain(line: str) -> str:
+    return _UNIT.sub(r"\1", line)
+
+
+def _who(name: str | None, unit: Place, sentences: dict[int, str]) -> Place | str | None:
+    """Find the occurrence of `name` nearest to the unit: in its sentence, else the one before, else the one after."""
+    if not name or name in ("writer", "doxa"):
+        return name or None
+    for row, towards in [(unit.row, unit.start), (unit.row - 1, 10**6), (unit.row + 1, 0)]:
+        if found := [match.span() for match in re.finditer(rf"(?<!\w){re.escape(name)}(?!\w)", sentences.get(row, ""))]:
+            return Place(row, *min(found, key=lambda span: min(abs(edge - towards) for edge in span)))
+    raise EmoError(f"The experiencer {name!r} is not in or beside the sentence {sentences[unit.row]!r}.")

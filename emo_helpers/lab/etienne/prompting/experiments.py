@@ -1,0 +1,98 @@
+"""Prompting as stored runs: the cost beforehand, the calls, and scores that leave non-answers out."""
+
+import hashlib
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from emo_helpers import metrics
+from emo_helpers.lab import runs
+from emo_helpers.lab.data.sentences import content_order
+from emo_helpers.lab.etienne.prompting.client import Chat, Message, Reply
+from emo_helpers.lab.etienne.prompting.protocols import PROTOCOLS, Prompter
+from emo_helpers.lab.progress import progress
+from emo_helpers.lab.runs import Outcome, Run
+from emo_helpers.lab.workspace import Workspace
+from emo_helpers.labels import LABELS
+
+CHARACTERS_PER_TOKEN = 3  # French, for a small vocabulary; large models need fewer tokens
+
+
+def draw(rows: pd.DataFrame, size: int) -> pd.DataFrame:
+    """Draw rows at random. A larger sample holds every smaller one, whose replies are cached."""
+    return rows.loc[content_order(rows)].sample(frac=1, random_state=0).head(size)
+
+
+def estimate(prompter: Prompter, rows: pd.DataFrame) -> pd.DataFrame:
+    """Count the calls and estimate the tokens of each protocol, from up to 50 rows. Nothing is sent."""
+
+    def pretend(messages: list[Message], schema: Any = None) -> Reply:
+        text = json.dumps(dict.fromkeys(LABELS, False)) if schema else "non"
+        return Reply(text, (len(text) + sum(len(message["content"]) for message in messages)) // CHARACTERS_PER_TOKEN)
+
+    costs = {
+        protocol: pd.DataFrame(
+            _cost(prompter.label(protocol, row, pretend)[1]) for _, row in rows.head(50).iterrows()
+        ).mean()
+        for protocol in PROTOCOLS
+    }
+    each = pd.DataFrame(costs).T
+    return pd.concat({"a sentence": each, "in all": each * len(rows)}, axis=1).round().astype(int)
+
+
+def _cost(replies: list[Reply]) -> dict[str, float]:
+    counted = [reply.tokens for reply in replies if reply.tokens is not None]
+    return {"calls": len(replies), "tokens": sum(counted) if counted else float("nan")}
+
+
+def ask_all(chat: Chat, prompter: Prompter, protocol: str, rows: pd.DataFrame, concurrency: int) -> Outcome:
+    """Label `rows`, with at most `concurrency` calls in flight. A non-answer is NaN."""
+    pool = ThreadPoolExecutor(concurrency)
+    try:
+        futures = [pool.submit(prompter.label, protocol, row, chat.ask) for _, row in rows.iterrows()]
+        answers, replies = zip(*(future.result() for future in progress(futures, protocol)), strict=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    scores = pd.DataFrame(list(answers), rows.index, LABELS).astype(float)
+    return Outcome(scores, details=pd.DataFrame(map(_cost, replies), rows.index))
+
+
+def run(lab: Workspace, chat: Chat, prompter: Prompter, protocol: str, rows: pd.DataFrame, concurrency: int) -> Run:
+    """Ask the model, and store the run under its own name. Neither the key nor the address is kept."""
+    prompts = json.dumps([prompter.templates, prompter.examples, prompter.neighbours]).encode()
+    settings: dict[str, Any] = {"model": chat.model, "temperature": chat.temperature, "sentences": len(rows)}
+    settings["prompts"] = hashlib.sha256(prompts).hexdigest()[:12]
+    detail = f"{Path(chat.model).name}, {len(rows)} sentences"
+    experiment = lab.experiment(f"llm-{protocol}", settings, "ours" if protocol == "structured" else "stand-in", detail)
+
+    done = Run.of(experiment, 0, lab.data, ask_all(chat, prompter, protocol, rows, concurrency))
+    runs.save(done, lab.store, lab.data)
+    return done
+
+
+def latest(lab: Workspace) -> dict[str, Run]:
+    """Return each protocol's most recent stored run."""
+    found = {protocol: runs.find(lab.store, f"llm-{protocol}", lab.data) for protocol in PROTOCOLS}
+    return {protocol: some[0][0] for protocol, some in found.items() if some}
+
+
+def asked(run: Run) -> pd.Index:
+    """Return the rows that a run was asked about."""
+    return run.details.index[run.details["calls"].notna()]
+
+
+def score(run: Run, corpus: pd.DataFrame) -> pd.DataFrame:
+    """Score the answers that were given. A non-answer is neither a hit, a miss nor a false alarm; none gives NaN."""
+    rows, answers = corpus.loc[asked(run)], run.scores.loc[asked(run)]
+    scores = metrics.score((rows[list(LABELS)] & answers.notna()).assign(text_id=rows["text_id"]), [answers.eq(1)])
+    return scores if answers.notna().any(axis=None) else scores * float("nan")
+
+
+def usage(run: Run) -> dict[str, float]:
+    """Return calls and tokens per sentence, as the server counted them, and the shares of non-answers and of yeses."""
+    answers = run.scores.loc[asked(run)]
+    shares = {"non-answers": answers.isna().to_numpy().mean(), "yes": answers.eq(1).to_numpy().mean()}
+    return run.details.mean().add_suffix(" a sentence").to_dict() | shares

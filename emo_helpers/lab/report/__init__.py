@@ -1,0 +1,1 @@
+"""The papers' figures beside ours: tables, plots and the scorecard."""

@@ -1,0 +1,1 @@
+"""The training loop, pretrained encoders, and the sequence classifier of both papers."""

@@ -1,0 +1,1 @@
+"""A document to a profile, highlighted text, a page or a sheet."""
