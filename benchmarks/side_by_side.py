@@ -28,14 +28,15 @@ from emo_helpers.lab.data import sources
 from emo_helpers.lab.data.events import part
 from emo_helpers.lab.data.sentences import split_of
 from emo_helpers.lab.etienne.baselines import BagOfTokens, SentenceEmbeddings, embed
-from emo_helpers.lab.etienne.triplets import triplet_ids
+from emo_helpers.lab.etienne.triplets import encode
 from emo_helpers.lab.single_pass.experiments import EXPORTED, TAUGHT_BY
+from emo_helpers.lab.training.classifier import Classifier
 from emo_helpers.lab.training.encoders import Encoder, open_encoder
 from emo_helpers.lab.training.loop import infer
 from emo_helpers.lab.wegge import pipeline
 from emo_helpers.lab.wegge.settings import Pipeline
 from emo_helpers.lab.workspace import Workspace
-from emo_helpers.labels import LABELS
+from emo_helpers.labels import FEELINGS, LABELS
 
 ROUNDS = 2
 Jobs = dict[str, tuple[int, Callable[[], object]]]  # by system: how many items, and the work
@@ -67,7 +68,7 @@ def triplet_jobs(encoder: Encoder, rows: pd.DataFrame, scratch: Path | None) -> 
     """Return the network alone on length-sorted triplets, 8 a batch: in torch and, given a folder, in ONNX."""
     config = transformers.AutoConfig.from_pretrained(encoder.name, num_labels=len(LABELS))
     model = transformers.AutoModelForSequenceClassification.from_config(config).eval()
-    ids, cpu = triplet_ids(encoder, rows), torch.device("cpu")
+    ids, cpu = [one.ids for one in encode(encoder, rows, recipes.PAPER)], torch.device("cpu")
     forwards = {"torch": lambda some: model(**encoder.batch(some, cpu)).logits}
 
     def in_onnx(session: Any, some: list[list[int]]) -> torch.Tensor:
@@ -135,10 +136,9 @@ def english(lab: Workspace, scratch: Path) -> pd.DataFrame:
         if trained.exists()
         else pipeline.train_detector(lab.events, 0, recipe.detector_steps, scratch / "detector")
     )
-    classifier = pipeline.Classifier(open_encoder(recipe.encoder))
-    classifier.model.eval()
+    classifier = Classifier(open_encoder(recipe.encoder), FEELINGS)
     jobs: Jobs = {
-        "pipeline": (len(texts), lambda: classifier.label(texts, pipeline.detect(detector, texts))),
+        "pipeline": (len(texts), lambda: pipeline.label(classifier, texts, pipeline.detect(detector, texts))),
         "joint": (len(texts), partial(_annotate, emo.load("en"), [text.text for text in texts])),
     }
     return _table(rates(jobs), "texts a second")

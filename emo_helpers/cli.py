@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from io import TextIOWrapper
 from pathlib import Path
 
-from emo_helpers import commands
+from emo_helpers.commands import adapt
+from emo_helpers.commands import annotate as annotating
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.parameters import PROFILES
 from emo_helpers.readers.inputs import SUFFIXES
@@ -53,10 +54,10 @@ def _parser() -> argparse.ArgumentParser:
 
     annotate = subcommands.add_parser("annotate", parents=[reading], help="label files, folders or standard input")
     annotate.add_argument("files", nargs="+", metavar="FILE", help=f"{', '.join(SUFFIXES)}, a folder, or -")
-    annotate.add_argument("--format", choices=commands.FORMATS, help="default: that of OUT's name, else table")
+    annotate.add_argument("--format", choices=annotating.FORMATS, help="default: that of OUT's name, else table")
     annotate.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
     annotate.add_argument("--read-as", choices=[suffix[1:] for suffix in SUFFIXES], help="whatever FILE's name")
-    annotate.set_defaults(command=commands.annotate)
+    annotate.set_defaults(command=annotating.annotate)
 
     labelled = argparse.ArgumentParser(add_help=False, parents=[reading])
     labelled.add_argument("sheet", metavar="SHEET", help="texts, with a column per label or a column that lists labels")
@@ -64,11 +65,11 @@ def _parser() -> argparse.ArgumentParser:
 
     evaluate = subcommands.add_parser("evaluate", parents=[labelled], help="score a model against your own labels")
     evaluate.add_argument("-o", "--output", metavar="OUT", type=Path, help="write every error to a .csv or .xlsx file")
-    evaluate.set_defaults(command=commands.evaluate)
+    evaluate.set_defaults(command=adapt.evaluate)
 
     train = subcommands.add_parser("train", parents=[labelled], help="adapt a model to your own labels")
     train.add_argument("-o", "--output", metavar="DIR", type=Path, required=True, help="a new folder for the model")
-    train.set_defaults(command=commands.train)
+    train.set_defaults(command=adapt.train)
 
     run = subcommands.add_parser("run", help="execute notebooks into runs/")
     run.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, name or path (default: all)")

@@ -12,14 +12,16 @@ from emo_helpers.lab.data import written
 from emo_helpers.lab.report import pages, papers, scorecard
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/adapting.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/usage.md", "docs/files.md", "docs/adapting.md", "docs/training.md"]
+)
 def test_a_pages_examples_run(page, root, tmp_path, python):
     (tmp_path / "story.txt").write_text("Léa sanglote. Son frère la console.", encoding="utf-8")
     written.load("sample")[0][["sentence", "joy", "fear"]].to_csv(tmp_path / "labels.csv", index=False)
     text = (root / page).read_text("utf-8")
     code = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
     commands = re.findall(r"^(?:echo .*\| )?emo (?:annotate|evaluate|train) .*", text, re.MULTILINE)
-    assert code and commands
+    assert code or commands
     finished = python("-c", code, cwd=tmp_path)
     assert finished.returncode == 0, finished.stderr
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

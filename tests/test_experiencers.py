@@ -10,12 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emo_helpers.errors import EmoError
+from emo_helpers.lab import recipes
 from emo_helpers.lab.data import xenvent
 from emo_helpers.lab.data.events import Person, Text, fold_of, label_counts, part
 from emo_helpers.lab.data.written import english
 from emo_helpers.lab.report import papers
 from emo_helpers.lab.single_pass import experiments
-from emo_helpers.lab.wegge import pipeline, scoring, settings, stored
+from emo_helpers.lab.wegge import pipeline, scoring, stored
 from emo_helpers.lab.workspace import Workspace
 
 TEXT = "My old aunt and her friends saw the dog."
@@ -92,7 +93,9 @@ def test_both_systems_learn_the_sample(no_corpora, system):
     lab = Workspace("sample")
     joint = experiments.english_model(lab)
     experiment, train = (
-        (joint.experiment(), joint.train) if system == "joint" else (settings.TINY.experiment(lab), settings.TINY.train)
+        (joint.experiment(), joint.train)
+        if system == "joint"
+        else (recipes.TINY_PIPELINE.experiment(lab), recipes.TINY_PIPELINE.train)
     )
     seen = [replace(text, id=f"again {text.id}", split="test") for text in part(lab.events, "train")]
     run = stored.on_split(lab, experiment, train, 0, [*lab.events, *seen])

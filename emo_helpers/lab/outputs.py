@@ -1,6 +1,7 @@
 """Tables and figures as notebook outputs that nbval can check."""
 
 import hashlib
+import os
 import textwrap
 from collections.abc import Iterator
 from html import escape
@@ -16,6 +17,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from emo_helpers.files import replacing
+from emo_helpers.lab.paths import project_root
+from emo_helpers.lab.report import plots
 from emo_helpers.metrics import MISSING
 
 
@@ -55,3 +58,33 @@ def _marks(axes: Axes) -> Iterator[str]:
     for values in data:
         numbers: list[float] = np.ma.filled(np.ma.asarray(values, float), np.nan).ravel().tolist()
         yield " ".join(f"{number:z.2f}" for number in numbers)
+
+
+class Outputs:
+    """A notebook's tables and figures. `mark` goes before each title if the data is not a paper's corpus."""
+
+    def __init__(self, mark: str | None = None) -> None:
+        self.mark = mark
+        plots.use_style()
+
+    def table(self, table: pd.DataFrame, title: str) -> None:
+        """Show a whole table under its title."""
+        show_table(table, self._marked(title))
+
+    def figure(self, figure: Figure, name: str, title: str) -> None:
+        """Show a figure under its title and, on real data, save it as figures/`name`.png."""
+        folder = None if self.mark else Path(os.environ.get("EMO_FIGURES_DIR") or project_root() / "figures")
+        show_figure(figure, self._marked(title), folder and folder / f"{name}.png")
+
+    def result(self, table: pd.DataFrame, name: str) -> None:
+        """On real data, write results/`name`.csv. nbval cannot see the file, so a hash of it is printed."""
+        if not self.mark:
+            content = table.to_csv(index=False, lineterminator="\n").encode()
+            with replacing(
+                Path(os.environ.get("EMO_FIGURES_DIR") or project_root() / "results") / f"{name}.csv"
+            ) as partial:
+                partial.write_bytes(content)
+            print(f"results/{name}.csv: {len(table):,} rows, hash {hashlib.sha256(content).hexdigest()[:12]}")
+
+    def _marked(self, title: str) -> str:
+        return f"[{self.mark}] {title}" if self.mark else title

@@ -19,3 +19,13 @@ def project_root() -> Path:
 def cache_dir() -> Path:
     """Return `EMO_CACHE_DIR`, or the user's cache folder."""
     return Path(os.environ.get("EMO_CACHE_DIR") or user_cache_path("emo_helpers")).expanduser()
+
+
+def publishing() -> bool:
+    """Say whether this is `make notebooks`, which alone writes to figures/ and results/."""
+    return os.environ.get("EMO_PUBLISH") == "1"
+
+
+def output_dir() -> Path:
+    """Return where a reader's own notebooks, runs, figures and tables go: `EMO_OUTPUT_DIR`, or runs/ in the checkout."""
+    return Path(os.environ.get("EMO_OUTPUT_DIR") or project_root() / "runs")

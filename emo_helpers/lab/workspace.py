@@ -1,7 +1,5 @@
 """What a profile means: which data a notebook reads, which runs it trains, and where its results go."""
 
-import hashlib
-import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -9,23 +7,21 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 from IPython import get_ipython
-from matplotlib.figure import Figure
 
 from emo_helpers.errors import EmoError
-from emo_helpers.files import replacing
-from emo_helpers.lab import outputs, parameters, runs
+from emo_helpers.lab import parameters, runs
 from emo_helpers.lab.data import emotexttokids, glozz, written, xenvent
 from emo_helpers.lab.data.events import Text
 from emo_helpers.lab.data.units import Units
 from emo_helpers.lab.data.written import english
+from emo_helpers.lab.outputs import Outputs
 from emo_helpers.lab.paths import cache_dir, project_root
-from emo_helpers.lab.report import plots
 from emo_helpers.lab.runs import Data, Experiment, Outcome, Run
 
 SAMPLE_DATA = "sample data"
 
 
-class Workspace:
+class Workspace(Outputs):
     """A notebook's data, runs, tables and figures under one profile: quick, full or sample."""
 
     def __init__(self, profile: str = "quick", *, trains: bool = True) -> None:
@@ -36,7 +32,7 @@ class Workspace:
         self.store = cache_dir() / "sample-runs" if self.is_sample else project_root() / "results" / "runs"
         if shell := get_ipython():
             parameters.check_injected(shell.user_ns["In"])
-        plots.use_style()
+        super().__init__(SAMPLE_DATA if self.is_sample else None)
 
     @cached_property
     def corpus(self) -> pd.DataFrame:
@@ -120,23 +116,3 @@ class Workspace:
         for checkpoint in folder.glob("*.pt"):
             checkpoint.unlink()
         return run
-
-    def table(self, table: pd.DataFrame, title: str) -> None:
-        """Show a whole table under its title."""
-        outputs.show_table(table, self._marked(title))
-
-    def figure(self, figure: Figure, name: str, title: str) -> None:
-        """Show a figure under its title and, on real data, save it as figures/`name`.png."""
-        folder = None if self.is_sample else Path(os.environ.get("EMO_FIGURES_DIR") or project_root() / "figures")
-        outputs.show_figure(figure, self._marked(title), folder and folder / f"{name}.png")
-
-    def result(self, table: pd.DataFrame, name: str) -> None:
-        """On real data, write results/`name`.csv. nbval cannot see the file, so a hash of it is printed."""
-        if not self.is_sample:
-            content = table.to_csv(index=False, lineterminator="\n").encode()
-            with replacing(Path(os.environ.get("EMO_FIGURES_DIR") or self.store.parent) / f"{name}.csv") as partial:
-                partial.write_bytes(content)
-            print(f"results/{name}.csv: {len(table):,} rows, hash {hashlib.sha256(content).hexdigest()[:12]}")
-
-    def _marked(self, title: str) -> str:
-        return f"[{SAMPLE_DATA}] {title}" if self.is_sample else title

@@ -60,7 +60,8 @@ def embed(name: str, sentences: tuple[str, ...]) -> np.ndarray:
     """Return each sentence's mean state. Two classifiers share the result."""
     import torch
 
-    from emo_helpers.lab.etienne.triplets import triplet_ids
+    from emo_helpers.lab.etienne.settings import Triplets
+    from emo_helpers.lab.etienne.triplets import encode
     from emo_helpers.lab.training.loop import device, infer
 
     encoder = _open(name)
@@ -73,7 +74,8 @@ def embed(name: str, sentences: tuple[str, ...]) -> np.ndarray:
         return (model(**batch).last_hidden_state * mask).sum(dim=1) / mask.sum(dim=1)
 
     rows = pd.DataFrame({"previous": "", "sentence": sentences, "next": ""})
-    return infer(triplet_ids(encoder, rows, context=False), mean_state, "embedding")
+    ids = [one.ids for one in encode(encoder, rows, Triplets(context=False))]
+    return infer(ids, mean_state, "embedding", list(map(len, ids)))
 
 
 def naive(lab: Workspace, seed: int) -> Run:

@@ -11,7 +11,8 @@ from emo_helpers.lab.data.events import Person, Text, label_flags, part
 from emo_helpers.lab.data.written import english as written
 from emo_helpers.lab.single_pass import examples
 from emo_helpers.lab.single_pass.examples import Example, Lesson, Weights
-from emo_helpers.lab.training.loop import Point, positive_weights
+from emo_helpers.lab.training.loop import Point
+from emo_helpers.lab.training.weighting import positive_weights
 from emo_helpers.lab.wegge import scoring, stored
 from emo_helpers.labels import EMOTIONS, FEELINGS
 

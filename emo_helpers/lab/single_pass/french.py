@@ -16,7 +16,8 @@ from emo_helpers.lab.data.sentences import fingerprints, split_of
 from emo_helpers.lab.data.units import Place, Record, Units
 from emo_helpers.lab.single_pass import evaluation, examples
 from emo_helpers.lab.single_pass.examples import Lesson, Weights
-from emo_helpers.lab.training.loop import Point, positive_weights
+from emo_helpers.lab.training.loop import Point
+from emo_helpers.lab.training.weighting import positive_weights
 from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES
 
 # Weeping often comes with fear in the corpus, and without this every sob would be labelled as fear too.

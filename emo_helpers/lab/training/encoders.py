@@ -3,7 +3,7 @@
 import json
 import re
 import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,6 @@ from emo_helpers.lab.data import written
 from emo_helpers.lab.data.sentences import split_of
 from emo_helpers.lab.data.written import english
 from emo_helpers.lab.parameters import TINY_ENCODER, TINY_ENGLISH_ENCODER
-from emo_helpers.lab.training.loop import attention
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -54,23 +53,6 @@ class Encoder:
             )
         with _loading(self.name):
             return architecture.from_pretrained(self.name, revision=self.revision, dtype=torch.float32, **config)
-
-    def classifier(self, labels: Sequence[str]) -> Any:
-        """Load the weights under a fresh multi-label head."""
-        model = self.weights(
-            transformers.AutoModelForSequenceClassification,
-            id2label=dict(enumerate(labels)),
-            problem_type="multi_label_classification",
-            attn_implementation=attention(),
-        )
-        if model.config.model_type in ("bert", "camembert", "roberta", "xlm-roberta"):
-            # Their head reads the first token alone, so the last feed-forward block can skip the others.
-            model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token)
-        return model
-
-
-def _first_token(_module: Any, _inputs: Any, output: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
-    return (output[0][:, :1], *output[1:])
 
 
 def open_encoder(name: str) -> Encoder:

@@ -4,10 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 import torch
 from torch.overrides import TorchFunctionMode
 
@@ -19,6 +18,7 @@ CHECKPOINT_SECONDS = 120.0
 LOSS_POINTS_PER_EPOCH = 20
 
 Point = dict[str, float]
+T = TypeVar("T")
 
 
 def device() -> torch.device:
@@ -43,11 +43,6 @@ def warm_then_decay(warm_up: float) -> Callable[[float], float]:
     return lambda done: min(done / warm_up, (1 - done) / (1 - warm_up))
 
 
-def positive_weights(gold: pd.DataFrame, cap: float) -> pd.Series:
-    """Return the weight of each label's positives in the loss: negatives over positives, from 1 to `cap`."""
-    return ((~gold).sum() / gold.sum().clip(lower=1)).clip(1, cap)
-
-
 def length_batches(lengths: Sequence[int], size: int, rng: np.random.Generator | None = None) -> list[np.ndarray]:
     """Batch indices of similar length, to spare padding. With `rng`: drawn from shuffled pools, in random order."""
     order = np.arange(len(lengths)) if rng is None else rng.permutation(len(lengths))
@@ -69,10 +64,12 @@ def token_batches(lengths: Sequence[int], tokens: int, rng: np.random.Generator)
 
 
 @torch.no_grad()
-def infer(ids: list[list[int]], forward: Callable[[list[list[int]]], torch.Tensor], title: str) -> np.ndarray:
+def infer(
+    inputs: Sequence[T], forward: Callable[[list[T]], torch.Tensor], title: str, lengths: list[int]
+) -> np.ndarray:
     """Apply `forward` to batches of similar length, and return a row per input, in the order given."""
-    batches = length_batches([len(row) for row in ids], 8 if device().type == "cpu" else 64)
-    outputs = torch.cat([forward([ids[i] for i in batch]).cpu() for batch in progress(batches, title)])
+    batches = length_batches(lengths, 16 if device().type == "cpu" else 64)
+    outputs = torch.cat([forward([inputs[i] for i in batch]).cpu() for batch in progress(batches, title)])
     return outputs.numpy()[np.argsort(np.concatenate(batches))]
 
 

@@ -1,13 +1,11 @@
 """The pipeline of Wegge and Klinger: spaCy finds the experiencers, then a classifier reads the text once for each."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from io import StringIO
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pandas as pd
 import spacy
 import torch
 from spacy.cli.init_config import init_config
@@ -17,25 +15,25 @@ from spacy.training.initialize import init_nlp
 
 from emo_helpers.lab.data.events import Person, Text, fingerprint, label_flags, part
 from emo_helpers.lab.runs import Outcome
-from emo_helpers.lab.training.encoders import Encoder, only_rows, open_encoder
-from emo_helpers.lab.training.loop import Point, device, fit, infer, length_batches, positive_weights, warm_then_decay
+from emo_helpers.lab.training.classifier import Classifier, Input
+from emo_helpers.lab.training.encoders import Encoder, open_encoder
+from emo_helpers.lab.training.loop import Point
+from emo_helpers.lab.training.settings import FineTuning
 from emo_helpers.lab.wegge import scoring, stored
 from emo_helpers.lab.wegge.scoring import Found
-from emo_helpers.lab.wegge.settings import PREFIX, Pipeline, marked
 from emo_helpers.labels import FEELINGS
 
+PREFIX = "writer"
 _SHIFT = len(PREFIX) + 1
 
 
-def train(recipe: Pipeline, texts: list[Text], seed: int, folder: Path) -> Outcome:
+def train(recipe: FineTuning, detector_steps: int, texts: list[Text], seed: int, folder: Path) -> Outcome:
     """Train both steps. A killed run keeps a finished detector, and the classifier's last checkpoint."""
-    detector = train_detector(texts, seed, recipe.detector_steps, folder / "detector")
-    torch.manual_seed(seed)
-    classifier = Classifier(open_encoder(recipe.encoder))
-    curve = classifier.fit(recipe, texts, seed, folder / "classifier.pt")
+    detector = train_detector(texts, seed, detector_steps, folder / "detector")
+    classifier, curve = train_classifier(recipe, texts, seed, folder)
     held_out = part(texts, "validation", "test")
-    detected = classifier.label(held_out, detect(detector, held_out))
-    scores, details = stored.tables(detected, classifier.label(held_out, {text.id: text.people for text in held_out}))
+    detected = label(classifier, held_out, detect(detector, held_out))
+    scores, details = stored.tables(detected, label(classifier, held_out, reference(held_out)))
     thresholds = scoring.best_thresholds(part(texts, "validation"), detected)
     return Outcome(scores, classifier.encoder.revision, curve, details, {"thresholds": thresholds})
 
@@ -73,67 +71,55 @@ def detect(detector: Any, texts: Sequence[Text]) -> Found:
     }
 
 
-class Classifier:
-    """An encoder with an output for each emotion and each appraisal."""
+def marked(text: str, span: tuple[int, int] | None) -> str:
+    """Return the classifier's input: the text after its prefix, with markers round one experiencer."""
+    if span is None:
+        return f"[ {PREFIX} ] {text}"
+    return f"{PREFIX} {text[: span[0]]}[ {text[span[0] : span[1]]} ]{text[span[1] :]}"
 
-    def __init__(self, encoder: Encoder) -> None:
-        self.encoder, self.model = encoder, encoder.classifier(FEELINGS)
 
-    def _ids(self, texts: Sequence[Text], found: Found) -> list[list[int]]:
-        inputs = self.encoder.encode(marked(text.text, one.span) for text in texts for one in found[text.id])
-        return [[self.encoder.tokenizer.cls_token_id, *ids, self.encoder.tokenizer.sep_token_id] for ids in inputs]
+def encode(encoder: Encoder, texts: Sequence[Text], found: Found) -> list[Input]:
+    """Return the classifier's input for each experiencer in `found`."""
+    encoded = encoder.encode(marked(text.text, one.span) for text in texts for one in found[text.id])
+    return [Input([encoder.tokenizer.cls_token_id, *ids, encoder.tokenizer.sep_token_id]) for ids in encoded]
 
-    def _logits(self, ids: list[list[int]]) -> torch.Tensor:
-        return self.model(**self.encoder.batch(ids, device())).logits
 
-    def label(self, texts: Sequence[Text], found: Found) -> Found:
-        """Score every label for each experiencer in `found`."""
-        self.model.to(device())
-        ids = self._ids(texts, found)
-        scores = iter(infer(ids, lambda some: self._logits(some).sigmoid(), "classifying").tolist() if ids else [])
-        return {
-            text.id: [
-                Person(one.span, degrees=dict(zip(FEELINGS, next(scores), strict=True))) for one in found[text.id]
-            ]
-            for text in texts
-        }
+def reference(texts: Sequence[Text]) -> Found:
+    """Return the experiencers that the annotators marked."""
+    return {text.id: text.people for text in texts}
 
-    def fit(self, recipe: Pipeline, texts: Sequence[Text], seed: int, checkpoint: Path) -> list[Point]:
-        """Fine-tune on the reference spans of the training split."""
-        reference = {text.id: text.people for text in texts}
-        training, validation = part(texts, "train"), part(texts, "validation")
-        ids = self._ids(training, reference)
-        flags = label_flags(training)
-        weights = positive_weights(flags, cap=50) ** 0.5
-        criterion = torch.nn.BCEWithLogitsLoss(pos_weight=torch.tensor(weights.to_numpy("float32"), device=device()))
-        gold = torch.tensor(flags.to_numpy("float32"), device=device())
 
-        def loss(batch: np.ndarray) -> torch.Tensor:
-            return criterion(self._logits([ids[i] for i in batch]), gold[batch])
+def label(classifier: Classifier, texts: Sequence[Text], found: Found) -> Found:
+    """Score every label for each experiencer in `found`."""
+    return _scored(texts, found, classifier.predict(encode(classifier.encoder, texts, found)))
 
-        def validate() -> Point:
-            f1 = scoring.score(validation, [scoring.decide(self.label(validation, reference))]).xs("f1", level="metric")
-            return f1.loc[list(scoring.MACRO), "value"].to_dict()
 
-        with only_rows(
-            self.model, chain([self.encoder.tokenizer.pad_token_id], *ids, *self._ids(validation, reference))
-        ):
-            self.model.to(device())
-            groups = [
-                {"params": self.model.base_model.parameters()},
-                {"params": self.model.classifier.parameters(), "lr": 10 * recipe.learning_rate},
-            ]
-            return fit(
-                self.model,
-                torch.optim.AdamW(groups, lr=recipe.learning_rate, fused=True),
-                epochs=recipe.epochs,
-                batches=lambda rng: length_batches(list(map(len, ids)), recipe.batch_size, rng),
-                loss=loss,
-                validate=validate,
-                validate_every=-(-recipe.epochs // 4),
-                schedule=warm_then_decay(0.06),
-                seed=seed,
-                checkpoint=checkpoint,
-                settings={"recipe": asdict(recipe), "data": fingerprint(training)},
-                title=f"classifier {seed}",
-            )
+def _scored(texts: Sequence[Text], found: Found, scores: pd.DataFrame) -> Found:
+    rows = iter(scores.to_dict("records"))
+    return {text.id: [Person(one.span, degrees=next(rows)) for one in found[text.id]] for text in texts}
+
+
+def train_classifier(
+    recipe: FineTuning, texts: Sequence[Text], seed: int, folder: Path
+) -> tuple[Classifier, list[Point]]:
+    """Fine-tune on the reference spans of the training split. Return the classifier and its learning curve."""
+    torch.manual_seed(seed)
+    classifier = Classifier(open_encoder(recipe.encoder), FEELINGS, recipe.layers)
+    training, validation = part(texts, "train"), part(texts, "validation")
+
+    def judge(scores: pd.DataFrame) -> Point:
+        said = scoring.decide(_scored(validation, reference(validation), scores))
+        return scoring.score(validation, [said]).xs("f1", level="metric").loc[scoring.HEADLINES[2:], "value"].to_dict()
+
+    return classifier, classifier.fit(
+        recipe,
+        encode(classifier.encoder, training, reference(training)),
+        label_flags(training),
+        encode(classifier.encoder, validation, reference(validation)),
+        judge,
+        epochs=recipe.epochs,
+        seed=seed,
+        checkpoint=folder / "classifier.pt",
+        data=fingerprint(training),
+        title=f"classifier {seed}",
+    )

@@ -1,35 +1,19 @@
-"""`emo annotate`, `emo evaluate` and `emo train`."""
+"""`emo evaluate` and `emo train`."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from emo_helpers.annotator import folder
 from emo_helpers.annotator.pipeline import Annotator
-from emo_helpers.errors import EmoError
+from emo_helpers.commands import options
 from emo_helpers.readers import inputs
-from emo_helpers.readers.sheets import Choices
 from emo_helpers.reports import batch, spreadsheets
 from emo_helpers.reports.writers import one_line
 
 if TYPE_CHECKING:
     from emo_helpers.adapting.labelled import Labelled
 
-FORMATS = ("table", "jsonl", "csv", "xlsx", "html")
 ERRORS_SHOWN = 20
-
-
-def annotate(arguments: Namespace) -> None:
-    """Label files. The status is 1 if any could not be read."""
-    output = None if arguments.output in (None, "-") else Path(arguments.output)
-    suffix = output.suffix.lower()[1:] if output else "txt"
-    form = arguments.format or {"txt": "table", "htm": "html"}.get(suffix, suffix)
-    if form not in FORMATS:
-        raise EmoError(f"Say with --format how to write {output}: {', '.join(FORMATS)}.")
-    given = list(inputs.gather(arguments.files, _choices(arguments), arguments.read_as))
-    failed = batch.annotate(_model(arguments), given, form, output, any_language=arguments.any_language)
-    if failed:
-        raise EmoError(f"{len(failed)} of {len(given)} files could not be read. The others are done.")
 
 
 def evaluate(arguments: Namespace) -> None:
@@ -39,7 +23,7 @@ def evaluate(arguments: Namespace) -> None:
     if arguments.output:
         spreadsheets.check_name(arguments.output)
         batch.check_output(arguments.output, [inputs.Input(arguments.sheet, "")])
-    annotator = _model(arguments)
+    annotator = options.model(arguments)
     sheet = _sheet(arguments, annotator)
     with batch.progress(annotator, sheet.sources) as (counted, _):
         found = evaluating.evaluate(counted, sheet)
@@ -61,7 +45,7 @@ def train(arguments: Namespace) -> None:
     from emo_helpers.adapting import fitting
 
     fitting.check_destination(arguments.output)
-    base = _model(arguments)
+    base = options.model(arguments)
     sheet = _sheet(arguments, base)
     with batch.progress(base, sheet.sources) as (counted, _):
         adapted = fitting.adapt(counted, sheet)
@@ -73,25 +57,8 @@ def train(arguments: Namespace) -> None:
         print(f"Not trained, for want of examples or counter-examples: {', '.join(adapted.too_rare)}.")
     print(f"\n{len(sheet.rows):,} rows, cross-validated in {fitting.FOLDS} folds. In brackets, 95% intervals.")
     print(adapted.summary(sheet.rows).to_string())
-    fitting.save(adapted, folder.locate(_name(arguments)), arguments.output)
+    fitting.save(adapted, folder.locate(options.model_name(arguments)), arguments.output)
     print(f"\nWritten. Use it with: emo annotate FILE --model {arguments.output}")
-
-
-def _name(arguments: Namespace) -> str | Path:
-    if arguments.model and Path(arguments.model).is_dir():
-        return Path(arguments.model)
-    return arguments.model or arguments.lang or "fr"
-
-
-def _model(arguments: Namespace) -> Annotator:
-    annotator = folder.load(_name(arguments))
-    if arguments.lang not in (None, annotator.lang):
-        raise EmoError(f"The model in {arguments.model} is for {annotator.lang}, not {arguments.lang}.")
-    return annotator
-
-
-def _choices(arguments: Namespace) -> Choices:
-    return Choices(arguments.column, arguments.document_column, arguments.worksheet, not arguments.no_header)
 
 
 def _sheet(arguments: Namespace, annotator: Annotator) -> "Labelled":
@@ -99,7 +66,7 @@ def _sheet(arguments: Namespace, annotator: Annotator) -> "Labelled":
 
     only = [name for name in arguments.labels.split(",") if name.strip()]
     sheet = labelled.read(
-        arguments.sheet, annotator, _choices(arguments), only=only, any_language=arguments.any_language
+        arguments.sheet, annotator, options.choices(arguments), only=only, any_language=arguments.any_language
     )
     for remark in sheet.remarks():
         print(remark)

@@ -1,0 +1,1 @@
+"""What the commands of the base install do. `cli` reads their arguments."""
