@@ -1,6 +1,7 @@
 """What nbval needs in order to check these notebooks in full."""
 
 import os
+from tempfile import TemporaryDirectory
 
 import pytest
 from nbval.plugin import IPyNbCell
@@ -18,6 +19,14 @@ NEEDS = {
 }
 
 
+def pytest_configure(config):
+    """Kernels inherit this: they neither see nor change the reader's own runs/, and publish nothing."""
+    folder = TemporaryDirectory()
+    config.add_cleanup(folder.cleanup)
+    os.environ["EMO_OUTPUT_DIR"] = folder.name
+    os.environ.pop("EMO_PUBLISH", None)
+
+
 def pytest_runtest_setup(item):
     if not isinstance(item, IPyNbCell):
         return
@@ -30,5 +39,3 @@ def pytest_runtest_setup(item):
             pytest.skip(reason)
     # Progress bars depend on the machine's speed, and are not stored.
     item.parent.skip_compare = (*item.parent.skip_compare, "stderr")
-    # A check leaves the committed figures alone. The kernel, not yet started, inherits this.
-    os.environ["EMO_FIGURES_DIR"] = str(item.config.cache.mkdir("figures"))

@@ -1,28 +1,42 @@
+"""Shared fixtures. The annotator's tests also run on the base install, so the lab is imported inside fixtures only."""
+
 import os
 import shlex
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
-import nbformat
 import pytest
-import transformers
 from hypothesis import settings
 
 import emo_helpers as emo
 from emo_helpers import cli
-from emo_helpers.lab.data import emotexttokids, sources, written, xenvent
-from emo_helpers.lab.paths import project_root
-from emo_helpers.lab.single_pass import learning
-from emo_helpers.lab.single_pass.export import export
-from emo_helpers.lab.training.encoders import open_encoder
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None)
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _apart_from_the_readers_runs(tmp_path_factory):
+    """No test sees or changes runs/, and none publishes."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EMO_OUTPUT_DIR", str(tmp_path_factory.mktemp("runs")))
+        patch.delenv("EMO_PUBLISH", raising=False)
+        yield
+
+
 @pytest.fixture(scope="session")
-def real():
+def needs_lab():
+    """Skip the test on the base install."""
+    if not find_spec("torch"):
+        pytest.skip("the lab extra is not installed")
+
+
+@pytest.fixture(scope="session")
+def real(needs_lab):
     """Return the path of a file among the real corpora, or skip the test."""
+    from emo_helpers.lab.data import sources
 
     def path(name):
         if not (folder / name).exists():
@@ -35,12 +49,16 @@ def real():
 
 @pytest.fixture(scope="session")
 def corpus(real):
+    from emo_helpers.lab.data import emotexttokids
+
     real(emotexttokids.FOLDER)
     return emotexttokids.load()
 
 
 @pytest.fixture(scope="session")
 def events(real):
+    from emo_helpers.lab.data import xenvent
+
     real(xenvent.FILE)
     return xenvent.load()
 
@@ -71,13 +89,15 @@ def command(tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture(scope="session")
-def toy():
+def toy(needs_lab):
+    from emo_helpers.lab.data import written
+
     return written.load("sample")[0]
 
 
 @pytest.fixture(scope="session")
 def root():
-    return project_root()
+    return Path(__file__).resolve().parents[1]
 
 
 @pytest.fixture
@@ -96,14 +116,16 @@ def python():
 
     def run(*arguments, cwd=None, **env):
         command = [sys.executable, *map(str, arguments)]
-        return subprocess.run(command, cwd=cwd, env=os.environ | env, capture_output=True, text=True, timeout=600)
+        env = os.environ | {"PYTHONIOENCODING": "utf-8"} | env
+        return subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", timeout=600)
 
     return run
 
 
 @pytest.fixture(scope="session")
-def write_notebook():
+def write_notebook(needs_lab):
     """Write a notebook whose first cell holds the parameters."""
+    import nbformat
 
     def write(path, *sources):
         cells = [nbformat.v4.new_code_cell(source) for source in sources]
@@ -119,6 +141,10 @@ def write_notebook():
 @pytest.fixture(scope="session")
 def camembert(real, tmp_path_factory):
     """CamemBERT's own tokenizer and architecture, with a few random weights."""
+    import transformers
+
+    from emo_helpers.lab.training.encoders import open_encoder
+
     folder = tmp_path_factory.mktemp("camembert")
     special = {"cls_token": "<s>", "sep_token": "</s>", "pad_token": "<pad>", "unk_token": "<unk>"}
     file = str(real("extra/camembert-tokenizer.json"))
@@ -131,8 +157,11 @@ def camembert(real, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory):
+def trained(needs_lab, tmp_path_factory):
     """The training folder of a tiny single-pass model that knows the sample by heart."""
+    from emo_helpers.lab.data import written
+    from emo_helpers.lab.single_pass import learning
+
     folder = tmp_path_factory.mktemp("trained")
     learning.train(learning.TINY, *written.load("sample"), folder)
     return folder
@@ -140,4 +169,6 @@ def trained(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def exported(trained, tmp_path_factory):
+    from emo_helpers.lab.single_pass.export import export
+
     return export(trained, tmp_path_factory.mktemp("exported"))
