@@ -89,6 +89,7 @@ class Classifier:
     ) -> list[Point]:
         """Fine-tune on `inputs`, and return the learning curve. After each epoch, `judge` scores `validation`."""
         weights = class_weights(gold[self.labels], recipe.weighting, recipe.max_weight)
+        self._start_at_base_rates(gold[self.labels], weights)
         targets = torch.tensor(gold[self.labels].to_numpy("float32"), device=device())
         # An example with no label may be drawn less often. It then counts for more, so the expected loss is the same.
         chance = np.where(gold[self.labels].any(axis=1), 1.0, recipe.neutral_share)
@@ -120,6 +121,12 @@ class Classifier:
                 title=title,
             )
 
+    def _start_at_base_rates(self, gold: pd.DataFrame, weights: pd.DataFrame) -> None:
+        """Start from the best answer that ignores the text. Else the encoder is bent to give it, and may stay so."""
+        odds = weights["positives"] * gold.sum().clip(lower=1) / (weights["negatives"] * (~gold).sum().clip(lower=1))
+        *_, output = (part for part in self.model.modules() if isinstance(part, torch.nn.Linear))
+        output.bias.data.copy_(torch.tensor(np.log(odds.to_numpy())))
+
     def _optimizer(self, recipe: FineTuning) -> torch.optim.Optimizer:
         base = self.model.base_model
         if recipe.frozen_layers:
@@ -127,7 +134,7 @@ class Classifier:
                 part.requires_grad_(False)
         body = [weight for name, weight in base.named_parameters() if not name.startswith("pooler")]
         head = [weight for weight in self.model.parameters() if not any(weight is other for other in body)]
-        groups = [{"params": body}, {"params": head, "lr": recipe.head_rate_factor * recipe.learning_rate}]
+        groups: list[dict[str, Any]] = [{"params": body}, {"params": head, "lr": recipe.head_rate_factor * recipe.learning_rate}]
         return torch.optim.Adam(groups, lr=recipe.learning_rate, fused=True)
 
 

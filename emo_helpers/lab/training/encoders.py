@@ -64,8 +64,13 @@ def open_encoder(name: str) -> Encoder:
         revision = None if Path(name).is_dir() else Path(hf_hub_download(name, "config.json")).parent.name
         config = transformers.AutoConfig.from_pretrained(name, revision=revision)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+        plain = _plain(tokenizer)
+        # Without its files, transformers quietly builds a tokenizer of special tokens alone.
+        ids = plain.encode("le chat dort the cat sleeps", add_special_tokens=False).ids
+        if not any(map(str.isalpha, tokenizer.decode(ids, skip_special_tokens=True))):
+            raise ValueError("its tokenizer is missing or empty: it reads every word as unknown")
     # RoBERTa-family encoders keep their first two positions for padding.
-    return Encoder(name, revision, tokenizer, _plain(tokenizer), config.max_position_embeddings - 2)
+    return Encoder(name, revision, tokenizer, plain, config.max_position_embeddings - 2)
 
 
 @contextmanager

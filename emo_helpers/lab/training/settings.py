@@ -33,7 +33,7 @@ class FineTuning:
             case "encoder":
                 return str(value)
             case "weighting":
-                named = {"true": type(self).weighting, "false": "none"}.get(str(value).lower(), value)
+                named = {"true": self.weighting, "false": "none"}.get(str(value).lower(), value)
                 return parameters.choice(name, named, WEIGHTINGS)
             case "context" | "decay" | "sentence_pooling":
                 return parameters.flag(name, value)

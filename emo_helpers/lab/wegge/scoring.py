@@ -87,6 +87,11 @@ def score(texts: Sequence[Text], seeds: Sequence[Found]) -> pd.DataFrame:
     return score_aligned(*align(texts, seeds))
 
 
+def like_the_paper(texts: Sequence[Text], seeds: Sequence[Found]) -> pd.DataFrame:
+    """Return `score`, with each macro F1 as the paper computes it: from the macro precision and the macro recall."""
+    return metrics.score(*align(texts, seeds), MACRO, MICRO, harmonic=True)
+
+
 def score_aligned(rows: pd.DataFrame, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Score what `align` returns."""
     return metrics.score(rows, tables, MACRO, MICRO)
