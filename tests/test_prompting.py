@@ -1,5 +1,6 @@
 """Prompting, against a stub on the loopback address and against a real local server."""
 
+import hashlib
 import json
 import os
 import socket
@@ -15,15 +16,39 @@ from types import SimpleNamespace
 
 import pytest
 from huggingface_hub import snapshot_download
+from hypothesis import given
+from hypothesis import strategies as st
 
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.data.sentences import split_of
 from emo_helpers.lab.etienne.prompting import experiments, protocols
 from emo_helpers.lab.etienne.prompting.client import Chat
+from emo_helpers.lab.etienne.prompting.replies import Reply, from_json, yes_or_no
 from emo_helpers.lab.workspace import Workspace
 from emo_helpers.labels import FRENCH, LABELS
 
 KEY = "sk-not-a-real-key"
+QUESTION = [{"role": "user", "content": "Oui ou non ?"}]
+THOUGHT = 'Non, attends. Serait-ce {"joy": false} ?'
+
+
+def choice(content, reason="stop", **fields):
+    return {"message": {"content": content, **fields}, "finish_reason": reason}
+
+
+# How servers send a model's thinking: (when it is cut off, when it goes on to say yes).
+THINKERS = {
+    "field": (choice("", "length", reasoning_content=THOUGHT), choice("Oui", reasoning_content=THOUGHT)),
+    "field, no reason": (choice(None, None, reasoning=THOUGHT), choice("Oui", None, reasoning=THOUGHT)),
+    "hidden": (choice("", "length"), choice("Oui")),
+    "hidden, as an error": ((400, "max_tokens or model output limit was reached"), choice("Oui")),
+    "tags": (choice(f"<think>{THOUGHT}"), choice(f"<think>\n{THOUGHT}\n</think>\n\nOui")),
+    "closing tag": (choice(THOUGHT, "length"), choice(f"{THOUGHT}</think>Oui")),
+    "parts": (
+        choice([{"type": "thinking", "thinking": THOUGHT}], "length"),
+        choice([{"type": "thinking", "thinking": THOUGHT}, {"type": "text", "text": "Oui"}]),
+    ),
+}
 
 
 @pytest.fixture
@@ -38,7 +63,7 @@ def rows(toy):
 
 @pytest.fixture
 def stub(no_corpora, monkeypatch):
-    """A server whose `answer(request)` is a reply's content, or a status and an error message."""
+    """A server whose `answer(request)` is a reply's content, a whole choice, or a status and an error message."""
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     state = SimpleNamespace(requests=[], answer=lambda _: "Oui.", busy=0, busiest=0)
     lock = threading.Lock()
@@ -54,7 +79,7 @@ def stub(no_corpora, monkeypatch):
             if isinstance(body, tuple):
                 status, body = body[0], {"error": {"message": body[1]}}
             else:
-                body = {"choices": [{"message": {"content": body}}], "usage": {"total_tokens": 10}}
+                body = {"choices": [body if isinstance(body, dict) else choice(body)], "usage": {"total_tokens": 10}}
             with lock:
                 state.busy -= 1
             self.send_response(status)
@@ -87,13 +112,13 @@ def stub(no_corpora, monkeypatch):
     ],
 )
 def test_only_a_plain_yes_or_no_is_an_answer(reply, answer):
-    assert protocols.yes_or_no(reply) is answer
+    assert yes_or_no(reply) is answer
 
 
 def test_a_structured_reply_counts_only_its_booleans():
-    found = protocols.from_json('```json\n{"joy": true, "fear": false, "anger": "?"}\n```')
+    found = from_json('```json\n{"joy": true, "fear": false, "anger": "?"}\n```')
     assert {label: value for label, value in found.items() if value is not None} == {"joy": True, "fear": False}
-    assert set(protocols.from_json('{"joy": tr').values()) == {None}
+    assert set(from_json('{"joy": tr').values()) == {None}
 
 
 @pytest.mark.parametrize(("protocol", "with_negatives"), [("positive", 1), ("positive-negative", 19)])
@@ -105,7 +130,7 @@ def test_a_conversation_asks_the_papers_19_questions_in_order(stub, prompter, ro
     assert [question.split()[2] for question in questions] == [FRENCH[label] for label in order.split()]
     assert sum("ne convient pas" in question for question in questions) == with_negatives
     assert {request["temperature"] for request in stub.requests} == {0}
-    assert outcome.details.iloc[0].tolist() == [19, 190]
+    assert outcome.details.iloc[0].tolist() == [19, 190, 0]
     assert outcome.scores.eq(1).all(axis=None)
 
 
@@ -152,6 +177,65 @@ def test_a_refused_temperature_is_explained_and_can_be_left_out(stub, prompter, 
     assert len(experiments.ask_all(replace(stub.chat, temperature=None), prompter, "structured", rows, 1).scores) == 4
 
 
+@pytest.mark.parametrize("kind", THINKERS)
+def test_a_model_that_thinks_is_given_room_once_and_its_answer_is_cached(stub, kind):
+    stub.answer = lambda request: THINKERS[kind][request["max_tokens"] > 500]
+    assert [stub.chat.ask(messages).text for messages in (QUESTION, QUESTION * 2)] == ["Oui", "Oui"]
+    assert replace(stub.chat).ask(QUESTION).text == "Oui"
+    assert [request["max_tokens"] for request in stub.requests] == [8, 4000, 4000]
+
+
+@given(st.text(), st.sampled_from(["<think>{}</think>", "{}</think>\n", "[THINK]{}[/THINK] "]), st.booleans())
+def test_thinking_is_never_read_as_the_answer(thought, form, answer):
+    said = form.format(f"Oui. {thought}") + ("oui" if answer else "non")
+    assert yes_or_no(Reply.of({"choices": [choice(said)]}, 4000).text) is answer
+    assert Reply.of({"choices": [choice(said, "length")]}, 4000) == Reply(None, None, cut=True)
+
+
+@pytest.mark.parametrize(("protocol", "size", "width"), [("positive", 4, 1), ("positive", 4, 3), ("structured", 2, 1)])
+def test_replies_that_are_all_cut_stop_the_run_and_none_is_kept(
+    stub, prompter, rows, no_corpora, protocol, size, width
+):
+    stub.answer = lambda _: choice("Oui, mais", "length")
+    with pytest.raises(EmoError, match="cut off.*-p reply_tokens 16000"):
+        experiments.ask_all(stub.chat, prompter, protocol, rows[:size], width)
+    assert len(stub.requests) <= experiments.MOST_CUT_IN_A_ROW + 2 * width
+    assert list(no_corpora.rglob("*.json")) == []
+
+
+def test_a_lone_cut_reply_is_a_counted_non_answer_and_is_asked_again(stub, prompter, rows):
+    stub.answer = lambda _: choice("", "length") if len(stub.requests) <= 2 else '{"joy": true}'
+    first, second = (experiments.ask_all(stub.chat, prompter, "structured", rows, 1) for _ in range(2))
+    assert first.details["cut replies"].tolist() == first.scores["joy"].isna().tolist() == [1, 0, 0, 0]
+    assert second.scores["joy"].eq(1).all()
+    assert len(stub.requests) == 1 + 4 + 1
+
+
+@pytest.mark.parametrize(
+    ("kept", "read"), [("", "Oui."), (None, "Oui."), ("<think>\nOkay", "Oui."), ("La phrase", "Oui."), ("Non", "Non")]
+)
+def test_a_reply_cached_by_0_2_0_is_used_only_if_it_is_an_answer(stub, no_corpora, kept, read):
+    request = {"model": "stub", "messages": QUESTION, "max_tokens": 8, "temperature": 0}
+    name = hashlib.sha256(json.dumps([f"{stub.chat.base_url}/", request]).encode()).hexdigest()
+    (folder := no_corpora / "replies" / name[:2]).mkdir(parents=True)
+    (folder / f"{name}.json").write_text(json.dumps({"text": kept, "tokens": 9}), encoding="utf-8")
+    assert stub.chat.ask(QUESTION).text == read
+
+
+def test_a_server_that_wants_the_limits_newer_name_gets_it(stub):
+    refusal = (400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    stub.answer = lambda request: refusal if "max_tokens" in request else "Oui"
+    assert [stub.chat.ask(messages).text for messages in (QUESTION, QUESTION * 2)] == ["Oui", "Oui"]
+    assert [request.get("max_completion_tokens") for request in stub.requests] == [None, 8, 8]
+
+
+def test_the_bill_covers_thinking_and_the_servers_own_count_follows(stub, prompter, rows, capsys):
+    bill = experiments.estimate(prompter, rows, 1000)["in all"]
+    assert (bill["at worst"] - bill["tokens"]).tolist() == [76_000, 76_000, 4000]
+    experiments.ask_all(stub.chat, prompter, "structured", rows, 1)
+    assert "10 tokens for one sentence. At that rate, 4 take 40." in capsys.readouterr().err
+
+
 def test_nothing_is_sent_until_a_model_is_named(stub, prompter, rows):
     with pytest.raises(EmoError, match="Name a model"):
         experiments.ask_all(replace(stub.chat, model=""), prompter, "structured", rows, 1)
@@ -167,7 +251,7 @@ def test_templates_can_be_replaced_and_are_checked(tmp_path):
         protocols.load_templates(path)
 
 
-def test_a_real_local_server_answers(prompter, rows, tmp_path, monkeypatch):
+def test_a_real_local_server_says_when_it_cuts_a_reply(prompter, rows, tmp_path, monkeypatch):
     try:
         model = snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "model.safetensors"])
     except Exception as error:
@@ -188,8 +272,8 @@ def test_a_real_local_server_answers(prompter, rows, tmp_path, monkeypatch):
                 time.sleep(0.5)
             two = dict(list(prompter.templates["definitions"].items())[:2])
             short = replace(prompter, templates=prompter.templates | {"definitions": two}, examples=1)
-            _, replies = short.label("positive", rows.iloc[0], Chat(model, f"http://127.0.0.1:{port}/v1").ask)
+            _, replies = short.label("positive", rows.iloc[0], Chat(model, f"http://127.0.0.1:{port}/v1", 0, 1).ask)
         finally:
             server.kill()
-    assert all(reply.text for reply in replies)
+    assert [(reply.text, reply.cut) for reply in replies] == [(None, True)] * 2
     assert 100 < replies[0].tokens < replies[1].tokens

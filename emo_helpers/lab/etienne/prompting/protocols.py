@@ -1,6 +1,5 @@
 """Three ways to ask: the paper's two conversations of 19 questions, and one structured call."""
 
-import json
 import re
 import tomllib
 from collections.abc import Callable
@@ -16,7 +15,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.data.sentences import label_names
-from emo_helpers.lab.etienne.prompting.client import Message, Reply
+from emo_helpers.lab.etienne.prompting.client import Message
+from emo_helpers.lab.etienne.prompting.replies import Answers, Reply, from_json, yes_or_no
 from emo_helpers.labels import FRENCH, LABELS
 
 PROTOCOLS = ("positive", "positive-negative", "structured")
@@ -26,26 +26,9 @@ SCHEMA = {
     "required": list(LABELS),
     "additionalProperties": False,
 }
-_ANSWER = re.compile(r"\W*(?:réponse\W*)?(oui|yes|non|no)(?:\s*(?:[.,;:!*\"»)\n]|\Z))", re.IGNORECASE)
+ECHOED = 80  # characters of a reply that go back into the conversation, which is paid for at every question
 
-Answers = dict[str, bool | None]
 Ask = Callable[..., Reply]
-
-
-def yes_or_no(reply: str | None) -> bool | None:
-    """Read a reply that opens with a yes or a no standing alone. Anything else is a non-answer."""
-    found = _ANSWER.match(reply or "")
-    return found[1].lower() in ("oui", "yes") if found else None
-
-
-def from_json(reply: str | None) -> Answers:
-    """Read the object in a reply. A label that it lacks, or gives no boolean, is a non-answer."""
-    found = re.search(r"\{.*\}", reply or "", re.DOTALL)
-    try:
-        given = json.loads(found[0]) if found else {}
-    except ValueError:
-        given = {}
-    return {label: given[label] if isinstance(given.get(label), bool) else None for label in LABELS}
 
 
 def load_templates(path: str | Path | None = None) -> dict[str, dict[str, str]]:
@@ -88,7 +71,7 @@ class Prompter:
         for label, question in self.questions[protocol].items():
             messages = [*messages, {"role": "user", "content": question}]
             replies[label] = ask(messages)
-            messages = [*messages, {"role": "assistant", "content": replies[label].text or "?"}]
+            messages = [*messages, {"role": "assistant", "content": (replies[label].text or "?")[:ECHOED]}]
         return {label: yes_or_no(reply.text) for label, reply in replies.items()}, list(replies.values())
 
     @cached_property
