@@ -1,4 +1,8 @@
-"""A document as highlighted text: colour for the category, line style for the mode, and a tag that says it in words."""
+"""A document as highlighted text.
+
+GitHub, and Jupyter with an untrusted notebook, strip styles. So a tag in brackets says everything in words, and the
+colour (for the category) and the line (for the mode) only repeat it.
+"""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -28,10 +32,13 @@ COLOURS = {
 }
 LINES = {"labeled": "solid", "behavioral": "dashed", "displayed": "wavy", "suggested": "dotted"}
 _NAMES = {"doxa": "people in general"}
-_TAG = "font-size:.7em;color:#555;margin:0 .3em;user-select:none"
+_MODES = {"labeled": "named", "behavioral": "acted out", "displayed": "by the wording", "suggested": "by the situation"}
+_TAG = "font-size:.7em;color:#555;user-select:none"
+_BREAK = '<br style="display:none">\n'  # one line break, with styles or without
 # Jupyter would typeset the text between two dollar signs as a formula, but for these classes.
+NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 _FRAME = (
-    '<div class="tex2jax_ignore mathjax_ignore" '
+    f'<div class="{NO_FORMULAS}" '
     'style="font-family:sans-serif;line-height:2;color:#111;background:#fff;padding:.6em;max-width:55em">'
 )
 
@@ -82,7 +89,8 @@ def _name(who: Experiencer) -> str:
 def _marks(document: Document) -> Iterator[_Mark]:
     for unit in document.units:
         who = "" if unit.experiencer is None else f": {_name(document.experiencers[unit.experiencer])}"
-        yield _Mark(unit.start, unit.end, unit.categories[0], unit.mode, " + ".join(unit.categories) + who)
+        mode = f"{unit.mode} " if unit.mode else ""
+        yield _Mark(unit.start, unit.end, unit.categories[0], unit.mode, mode + " + ".join(unit.categories) + who)
     for one in document.experiencers:
         if one.scores and one.start is not None and one.end is not None:
             strongest = max(one.emotions, key=one.scores.__getitem__)
@@ -111,14 +119,14 @@ def to_html(document: Document, *, with_legend: bool = True) -> str:
     for start, end in pairwise(sorted({0, len(document.text), *starting, *ending, *mentions})):
         active = [mark for mark in active + starting[start] if mark.end > start]
         depth += mentions[start]
-        part = escape(document.text[start:end])
+        part = escape(document.text[start:end]).replace("\n", _BREAK)
         if depth:
             part = f"<b>{part}</b>"
         if active:  # where units overlap, the shortest shows
             shortest = min(active, key=lambda mark: mark.end - mark.start)
             part = _marked(part, shortest.category, shortest.mode, shortest.hint)
         tags = dict.fromkeys(mark.tag for mark in ending[end])
-        parts += [part, *(f'<small style="{_TAG}">{escape(tag)}</small>' for tag in tags)]
+        parts += [part, *(f'<small style="{_TAG}"> [{escape(tag)}]</small>' for tag in tags)]
     text = f'<div lang="{escape(document.lang)}" style="white-space:pre-wrap">{"".join(parts)}</div>'
     if document.warning:
         text = f"<div><b>⚠ This text {escape(document.warning)}: its labels mean little.</b></div>{text}"
@@ -127,18 +135,23 @@ def to_html(document: Document, *, with_legend: bool = True) -> str:
 
 
 def _marked(html: str, category: str | None, mode: str | None, hint: str = "") -> str:
-    line = f"text-decoration:underline {LINES[mode]} #111 1.5px;text-underline-offset:.3em" if mode else ""
+    line = f"text-decoration:underline;text-underline-offset:.3em;text-decoration-style:{LINES[mode]}" if mode else ""
     colour, title = COLOURS[category] if category else "none", f' title="{escape(hint)}"' if hint else ""
-    return f'<mark{title} style="color:#111;padding:.15em 0;background:{colour};{line}">{html}</mark>'
+    mark = f'<mark{title} style="color:#111;padding:.15em 0;background:{colour};{line}">{html}</mark>'
+    return f'<i style="font-style:normal">{mark}</i>'  # italics, where styles and marks are stripped
 
 
 def legend(lang: str, found: Collection[str | None] | None = None) -> str:
-    """Explain the colours, by default all of a language's, and the lines."""
+    """Explain the tags, and show the colours of the emotions `found`: by default, all of a language's."""
     shown = found or (CATEGORIES if lang == "fr" else EMOTIONS)
-    keys = [_marked(category, category, None) for category in COLOURS if category in shown]
-    keys += [_marked(mode, None, mode) for mode in LINES if lang == "fr"]
-    return _footer(" &ensp;".join([*keys, "<b>who feels it</b>" + " (hover for appraisals)" * (lang == "en")]))
+    colours = ", ".join(_marked(category, category, None) for category in COLOURS if category in shown)
+    if lang == "fr":
+        modes = ", ".join(f"{_marked(mode, None, mode)} ({meaning})" for mode, meaning in _MODES.items())
+        lines = ["After the words of an emotion: [mode emotion: <b>who feels it</b>].", f"Modes: {modes}."]
+    else:
+        lines = ["After <b>each person</b>: [what they feel]. After a sentence: [writer: what the writer feels]."]
+    return _footer("<br>".join([*lines, *[f"Emotions: {colours}."] * bool(colours)]))
 
 
 def _footer(html: str) -> str:
-    return f'<div style="font-size:.8em;line-height:2;border-top:1px solid #ccc;margin-top:.6em">{html}</div>'
+    return f'<p style="font-size:.8em;line-height:2;border-top:1px solid #ccc;margin:.6em 0 0">{html}</p>'
