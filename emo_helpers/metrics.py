@@ -17,22 +17,42 @@ METRICS = ("recall", "precision", "f1")
 RESAMPLES = 1000
 MISSING = "–"
 PRESENT = "task D, labels present"
+OWN = "own labels"
 THRESHOLDS = sorted((np.arange(1, 20) / 20).tolist(), key=lambda threshold: abs(threshold - 0.5))
 
 Groups = Mapping[str, Sequence[str]]
 
 
+def tasks_of(labels: Iterable[str]) -> dict[str, list[str]]:
+    """Group labels into those of the tasks "A" to "D" that are whole. Any others make one more task, `OWN`."""
+    names = list(labels)
+    tasks = {task: list(members) for task, members in TASKS.items() if set(members) <= set(names)}
+    others = [name for name in names if not any(name in members for members in tasks.values())]
+    return tasks | ({OWN: others} if others else {})
+
+
+def means_of(labels: Iterable[str]) -> dict[str, list[str]]:
+    """Return the same groups under the names that tables give them, as in "task A": the `means` of any corpus."""
+    return {task if task == OWN else f"task {task}": members for task, members in tasks_of(labels).items()}
+
+
 def score(
-    rows: pd.DataFrame, predictions: Sequence[pd.DataFrame], means: Groups | None = None, pools: Groups | None = None
+    rows: pd.DataFrame,
+    predictions: Sequence[pd.DataFrame],
+    means: Groups | None = None,
+    pools: Groups | None = None,
+    *,
+    harmonic: bool = False,
 ) -> pd.DataFrame:
     """Return `value`, `ci_low`, `ci_high` and `support` for each label and metric, and for each task's macro mean.
 
     `rows` holds `text_id` and the reference labels; `predictions` has one boolean table per seed. A ratio with nothing
     to count is 0, as in the paper, and enters the macro mean as such. `PRESENT` leaves out labels with no support.
     `means` names further sets of labels to average over, and `pools` sets whose counts are added up (micro).
+    With `harmonic`, a mean's F1 is the harmonic mean of its precision and recall, as in Wegge and Klinger.
     """
     groups, pools = {**_label_groups(rows, predictions[0].columns), **(means or {})}, pools or {}
-    table = _summarise(_resample(rows, predictions, groups, pools), [*groups, *pools])
+    table = _summarise(_resample(rows, predictions, groups, pools, harmonic), [*groups, *pools])
     support = {name: int(rows[list(labels)].to_numpy().sum()) for name, labels in {**groups, **pools}.items()}
     return table.assign(support=table.index.get_level_values("label").map(support))
 
@@ -43,11 +63,13 @@ def difference(
     second: Sequence[pd.DataFrame],
     means: Groups | None = None,
     pools: Groups | None = None,
+    *,
+    harmonic: bool = False,
 ) -> pd.DataFrame:
     """Return first minus second, with paired intervals: both systems are scored on the same resamples."""
     shared = first[0].columns.intersection(second[0].columns)
     groups, pools = {**_label_groups(rows, shared), **(means or {})}, pools or {}
-    lead = _resample(rows, first, groups, pools) - _resample(rows, second, groups, pools)
+    lead = _resample(rows, first, groups, pools, harmonic) - _resample(rows, second, groups, pools, harmonic)
     return _summarise(lead, [*groups, *pools])
 
 
@@ -70,13 +92,13 @@ def f1(rows: pd.DataFrame, predicted: pd.DataFrame) -> pd.Series:
 def macro_f1(rows: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, float]:
     """Return the macro-F1 of each task that `predicted` covers, with no interval."""
     by_label = f1(rows, predicted)
-    return {task: float(by_label[list(labels)].mean()) for task, labels in TASKS.items() if labels[0] in predicted}
+    return {task: float(by_label[labels].mean()) for task, labels in tasks_of(predicted.columns).items()}
 
 
 def best_thresholds(rows: pd.DataFrame, scores: pd.DataFrame) -> pd.Series:
     """Return, by label, the threshold that gives its task the best macro-F1 on `rows`. Use validation rows."""
     best = pd.DataFrame([macro_f1(rows, scores >= threshold) for threshold in THRESHOLDS], index=THRESHOLDS).idxmax()
-    return pd.Series({label: best[task] for task in best.index for label in TASKS[task]})
+    return pd.Series({label: best[task] for task, labels in tasks_of(scores.columns).items() for label in labels})
 
 
 def with_interval(scores: pd.DataFrame, *, signed: bool = False) -> pd.Series:
@@ -88,7 +110,7 @@ def with_interval(scores: pd.DataFrame, *, signed: bool = False) -> pd.Series:
 
 def _label_groups(rows: pd.DataFrame, labels: pd.Index) -> dict[str, list[str]]:
     groups = {label: [label] for label in labels}
-    groups |= {f"task {task}": list(members) for task, members in TASKS.items() if set(members) <= set(labels)}
+    groups |= {name: members for name, members in means_of(labels).items() if name != OWN}
     if "task D" in groups and (present := [label for label in TASKS["D"] if rows[label].any()]):
         groups[PRESENT] = present
     return groups
@@ -105,7 +127,9 @@ def _ratios(counts: np.ndarray) -> np.ndarray:
     return np.stack([hits / gold.clip(1), hits / guessed.clip(1), 2 * hits / (gold + guessed).clip(1)], axis=-1)
 
 
-def _resample(rows: pd.DataFrame, predictions: Sequence[pd.DataFrame], groups: Groups, pools: Groups) -> np.ndarray:
+def _resample(
+    rows: pd.DataFrame, predictions: Sequence[pd.DataFrame], groups: Groups, pools: Groups, harmonic: bool = False
+) -> np.ndarray:
     """Return figures shaped (1 + resample, group, metric); the first are those of the data as it is."""
     text_of, texts = pd.factorize(rows["text_id"])
     labels = list(dict.fromkeys(label for members in (*groups.values(), *pools.values()) for label in members))
@@ -117,6 +141,9 @@ def _resample(rows: pd.DataFrame, predictions: Sequence[pd.DataFrame], groups: G
         return counts[:, :, [labels.index(member) for member in members]]
 
     macro = [_ratios(of(members)).mean(axis=2) for members in groups.values()]
+    if harmonic:
+        for recall, precision, f1_score in (np.moveaxis(figures, -1, 0) for figures in macro):
+            f1_score[:] = 2 * recall * precision / (recall + precision).clip(1e-12)
     micro = [_ratios(of(members).sum(axis=2)) for members in pools.values()]
     return np.stack(macro + micro, axis=2).mean(axis=1)
 

@@ -7,6 +7,8 @@ from platformdirs import user_cache_path
 
 from emo_helpers.errors import EmoError
 
+PUBLISH = "EMO_PUBLISH"
+
 
 def project_root() -> Path:
     """Return the checkout: the one the package is installed from, else the one around the working directory."""
@@ -23,7 +25,7 @@ def cache_dir() -> Path:
 
 def publishing() -> bool:
     """Say whether this is `make notebooks`, which alone writes to figures/ and results/."""
-    return os.environ.get("EMO_PUBLISH") == "1"
+    return os.environ.get(PUBLISH) == "1"
 
 
 def output_dir() -> Path:

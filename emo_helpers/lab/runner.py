@@ -2,6 +2,7 @@
 
 import ast
 import logging
+import os
 import sys
 import time
 from collections.abc import Sequence
@@ -16,8 +17,11 @@ from traitlets.config import Config
 from emo_helpers.errors import EmoError, UnavailableError
 from emo_helpers.files import replacing
 from emo_helpers.lab import parameters
-from emo_helpers.lab.data import emotexttokids, xenvent
-from emo_helpers.lab.paths import project_root
+from emo_helpers.lab.data import emotexttokids, own, xenvent
+from emo_helpers.lab.paths import PUBLISH, output_dir, project_root
+
+
+_NAMES = ("corpus", "text_column", "document_column", "worksheet")  # text, even if it reads like a number
 
 
 def choose(names: Sequence[str]) -> list[Path]:
@@ -48,23 +52,34 @@ def run(
 ) -> None:
     """Execute notebooks in order into runs/, each with those of the `given` parameters that it has."""
     notebooks = {path: declared(path) for path in choose(names)}
+    if "corpus" in given and not names:
+        notebooks = {path: known for path, known in notebooks.items() if "corpus" in known}
     parameters.refuse_unknown(given, {name for known in notebooks.values() for name in known})
-    values = {name: _literal(value) for name, value in given.items()}
+    values = {name: value if name in _NAMES else _literal(value) for name, value in given.items()}
     if profile and values.get("profile", profile) != profile:
         raise EmoError("--profile and -p profile name different profiles. Give one.")
     profile = values.get("profile", profile)
     if store and (given or profile not in (None, "quick")):
         raise EmoError("--store keeps quick runs with default parameters only. Leave out --profile and -p.")
-    with_data = [path for path, known in notebooks.items() if "profile" in known]
+    with_data = [path for path in notebooks if "Workspace(" in path.read_text("utf-8")]
+    if values.get("corpus"):
+        values["corpus"] = str(Path(values["corpus"]).expanduser().absolute())
+        sheet = own.load(values["corpus"], **{name: values[name] for name in own.PARAMETERS if name in values})
+        print(*sheet.remarks, sep="\n")
+        with_data = [path for path in with_data if "corpus" not in notebooks[path]]
     values["profile"] = _checked_profile(profile, with_data, or_sample=or_sample and not store)
     for notebook, known in notebooks.items():
-        output = project_root() / "runs" / notebook.name
+        output = output_dir().resolve() / notebook.name
         if output == notebook:
             raise EmoError(f"{notebook} would be overwritten by its own run. Copy it out of runs/ first.")
-        execute(notebook, output, {} if store else {name: values[name] for name in known if name in values})
+        os.environ[PUBLISH] = "1" if store else ""  # which the kernel inherits
+        try:
+            execute(notebook, output, {} if store else {name: values[name] for name in known if name in values})
+        finally:
+            del os.environ[PUBLISH]
         if store:
             store_outputs(output, notebook)
-    print(f"Profile {values['profile']}: the executed notebooks are in {project_root() / 'runs'}")
+    print(f"Profile {values['profile']}: the executed notebooks are in {output_dir()}")
 
 
 def _literal(text: str) -> Any:
@@ -94,7 +109,7 @@ def execute(notebook: Path, output: Path, values: dict[str, Any]) -> None:
     """Execute one notebook into `output`, passing its progress bars on to the terminal."""
     print(f"{notebook.stem} ...", flush=True)
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    output.parent.mkdir(exist_ok=True)
+    output.parent.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
     try:
         papermill.execute_notebook(

@@ -1,9 +1,12 @@
-"""A run is one system's predictions under one seed, with all that is needed to make them again."""
+"""A run is one system's predictions under one seed, with all that is needed to make them again.
 
-import hashlib
+A store is a folder of runs, or several. The first is written to, and its runs hide any of the same name in the others.
+"""
+
 import json
+import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,43 +17,14 @@ import pandas as pd
 from emo_helpers import metrics
 from emo_helpers.errors import EmoError
 from emo_helpers.files import replacing
-from emo_helpers.lab.data.sentences import content_order, fingerprints, held_out, label_table
+from emo_helpers.lab.data.sentences import Data
+from emo_helpers.lab.identity import Experiment
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _DETAIL = "detail:"
+_COMPLETED = "settings.json"
 
-
-@dataclass(frozen=True)
-class Experiment:
-    """A system and its settings. `status` is reproduced, stand-in, ours or sample data."""
-
-    system: str
-    settings: dict[str, Any]
-    status: str
-    detail: str = ""
-
-    @property
-    def name(self) -> str:
-        """The system and a hash of the settings, so that other settings never overwrite these."""
-        return f"{self.system}-{hashlib.sha256(json.dumps(self.settings, sort_keys=True).encode()).hexdigest()[:6]}"
-
-    @property
-    def standing(self) -> str:
-        """What a figure from this experiment is, in words."""
-        return f"{self.status} ({self.detail})" if self.detail else self.status
-
-
-@dataclass(frozen=True)
-class Data:
-    """A corpus's fingerprints and, if a run has a row per sentence, the order in which those rows are stored."""
-
-    fingerprints: dict[str, str]
-    order: pd.Index | None = None
-
-    @classmethod
-    def of(cls, corpus: pd.DataFrame) -> "Data":
-        """Describe a sentence corpus. Its order is the same for every copy."""
-        return cls(fingerprints(corpus), content_order(held_out(corpus)))
+Store = Path | Sequence[Path]
 
 
 @dataclass(frozen=True)
@@ -91,64 +65,151 @@ class Run:
         `threshold` is one value, or one per label. Without it: the system's own labels if it gave any, else 0.5.
         """
         if threshold is None and "labels" in self.details:
-            return label_table(self.details.loc[rows.index, "labels"].str.split()).set_axis(rows.index)
+            given = self.details.loc[rows.index, "labels"].str.get_dummies(" ")
+            return given.reindex(columns=self.scores.columns, fill_value=0).astype(bool)
         return self.scores.loc[rows.index].ge(0.5 if threshold is None else threshold)
+
+    def covers(self, rows: pd.DataFrame) -> bool:
+        """Say whether it scores all of `rows`, and only with labels of theirs."""
+        return set(self.scores) <= set(rows) and bool(self.scores.reindex(rows.index).notna().all(axis=None))
 
     def thresholds(self, validation: pd.DataFrame) -> pd.Series:
         """Return the threshold of each label that gives its task the best macro-F1 on `validation`."""
         return metrics.best_thresholds(validation, self.scores.loc[validation.index])
 
 
-def record_path(store: Path, name: str, seed: int) -> Path:
-    """Return where a run's record is. Its scores are in a parquet file beside it."""
-    return store / name / f"seed-{seed}.json"
+@dataclass(frozen=True)
+class Record:
+    """A stored run, without its scores. `rest` holds its other fields."""
+
+    path: Path
+    experiment: Experiment
+    seed: int
+    data: dict[str, str]
+    rest: dict[str, Any]
 
 
-def save(run: Run, store: Path, data: Data) -> None:
+def _folders(store: Store) -> Sequence[Path]:
+    return [store] if isinstance(store, Path) else store
+
+
+def record_path(store: Store, name: str, seed: int) -> Path:
+    """Return where a run's record is written. Its scores are in a parquet file beside it."""
+    return _folders(store)[0] / name / f"seed-{seed}.json"
+
+
+def save(run: Run, store: Store, data: Data) -> None:
     """Write the scores, in content order, then the record, whose presence marks the run as finished."""
-    path = record_path(store, run.experiment.name, run.seed)
+    path, order = record_path(store, run.experiment.name, run.seed), (data.matching(run.data) or data).order
     with replacing(path.with_suffix(".parquet")) as partial:
         table = run.scores.join(run.details.add_prefix(_DETAIL))
-        (table if data.order is None else table.reindex(data.order)).to_parquet(
-            partial, index=False, compression="zstd"
-        )
-    record = {"format_version": FORMAT_VERSION, **vars(run), "experiment": asdict(run.experiment)}
+        (table if order is None else table.reindex(order)).to_parquet(partial, index=False, compression="zstd")
+    about = {name: getattr(run.experiment, name) for name in ("system", "settings", "status", "detail", "inputs")}
+    record = {"format_version": FORMAT_VERSION, **vars(run), "experiment": about}
     del record["scores"], record["details"]
+    _write(path, record)
+
+
+def _write(path: Path, content: dict[str, Any]) -> None:
     with replacing(path) as partial:
-        partial.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+        partial.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+
+
+def _unreadable(path: Path, error: Exception) -> EmoError:
+    return EmoError(f"The run at {path} cannot be read ({error}). Restore it, or delete it.")
+
+
+def _record(path: Path, store: Store = ()) -> Record:
+    try:
+        rest = json.loads(path.read_text(encoding="utf-8"))
+        if rest.pop("format_version") > FORMAT_VERSION:
+            raise EmoError(f"The run at {path} was written by a later emo_helpers. Upgrade to read it.")
+        about = rest.pop("experiment")
+        for folder in reversed(_folders(store)):
+            if (completed := folder / path.parent.name / _COMPLETED).exists():
+                about["settings"] = _completed(about["settings"], json.loads(completed.read_text(encoding="utf-8")))
+        return Record(path, Experiment(**about, stored_as=path.parent.name), rest.pop("seed"), rest.pop("data"), rest)
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise _unreadable(path, error) from error
+
+
+def _completed(settings: Any, more: Any) -> Any:
+    if not (isinstance(settings, dict) and isinstance(more, dict)):
+        return settings
+    return more | {name: _completed(value, more.get(name)) for name, value in settings.items()}
+
+
+def records(store: Store, wanted: str | None = None) -> list[Record]:
+    """Return the finished runs with this name or system, or all of them."""
+    paths = [path for folder in _folders(store) for path in sorted(folder.glob("*/seed-*.json"))]
+    chosen = [path for path in paths if wanted in (None, path.parent.name, path.parent.name.rpartition("-")[0])]
+    return [_record(path, store) for path in chosen]
+
+
+def recognised(store: Store, experiment: Experiment) -> Experiment:
+    """Return the experiment under the name of its stored runs, if it has any.
+
+    Runs made before a setting existed are taken to have had its default. That value is then written beside them, so
+    that a later change of the default makes another experiment.
+    """
+    same = [one for one in records(store, experiment.system) if not experiment.differences(one.experiment)]
+    if not same:
+        return experiment
+    stored = min((one.experiment for one in same), key=lambda one: len(experiment.unknown_to(one)))
+    if added := experiment.unknown_to(stored):
+        print(f"{stored.name} is taken to have had the default of: {', '.join(added)}.", file=sys.stderr)
+        _write(_folders(store)[0] / stored.name / _COMPLETED, experiment.settings)
+    return replace(experiment, stored_as=stored.name)
+
+
+def lookup(store: Store, experiment: Experiment, seed: int, data: Data) -> Path | None:
+    """Return the record of this experiment, under this seed and on this data, or None."""
+    for one in records(store, experiment.name):
+        if one.seed == seed and data.matching(one.data) and not experiment.differences(one.experiment):
+            return one.path
+    return None
 
 
 def load(path: Path, data: Data) -> Run:
     """Read the run recorded at `path`, and line its scores up with the corpus."""
+    record = _record(path)
+    if not (stored := data.matching(record.data)):
+        raise EmoError(f"The run at {path} was made on other data. Train it again with `--profile full`.")
     try:
-        record = json.loads(path.read_text(encoding="utf-8"))
         table = pd.read_parquet(path.with_suffix(".parquet"))
+        if stored.order is not None:
+            table = table.set_axis(stored.order).drop(-1, errors="ignore").sort_index()
     except (OSError, ValueError) as error:
-        raise EmoError(f"The run at {path} cannot be read ({error}). Restore it, or delete it.") from error
-    if record.pop("format_version") > FORMAT_VERSION:
-        raise EmoError(f"The run at {path} was written by a later emo_helpers. Upgrade to read it.")
-    if record["data"] != data.fingerprints:
-        raise EmoError(f"The run at {path} was made on other data. Delete it and train again with `--profile full`.")
-    if data.order is not None:
-        table = table.set_axis(data.order).sort_index()
-    details = table.filter(like=_DETAIL)
-    record |= {"experiment": Experiment(**record["experiment"]), "scores": table.drop(columns=details.columns)}
-    return Run(**record, details=details.rename(columns=lambda name: name.removeprefix(_DETAIL)))
+        raise _unreadable(path, error) from error
+    details = table[[name for name in table if name.startswith(_DETAIL)]]
+    scores, details = table.drop(columns=details.columns), details.rename(columns=lambda name: name[len(_DETAIL) :])
+    return Run(record.experiment, record.seed, record.data, scores, details=details, **record.rest)
 
 
-def names(store: Path) -> list[str]:
+def names(store: Store) -> list[str]:
     """Return the names of the experiments that have a finished run."""
-    return sorted({path.parent.name for path in store.glob("*/seed-*.json")})
+    return sorted({one.path.parent.name for one in records(store)})
 
 
-def find(store: Path, wanted: str, data: Data) -> list[list[Run]]:
-    """Return the runs of each experiment with this name or system, the most recently finished first."""
-    found = [
-        [load(path, data) for path in sorted((store / name).glob("seed-*.json"))]
-        for name in names(store)
-        if wanted in (name, name.rpartition("-")[0])
-    ]
-    return sorted(found, key=lambda runs: max(run.finished for run in runs), reverse=True)
+def find(store: Store, wanted: str | None, *data: Data) -> list[list[Run]]:
+    """Return the runs on `data` of each experiment with this name or system, the most recently finished first."""
+    found: dict[str, dict[int, Run]] = {}
+    for one in records(store, wanted):
+        for fitting in (given for given in data if given.matching(one.data)):
+            if one.seed not in found.setdefault(one.experiment.name, {}):
+                found[one.experiment.name][one.seed] = load(one.path, fitting)
+    groups = [[seeds[seed] for seed in sorted(seeds)] for seeds in found.values()]
+    return sorted(groups, key=lambda runs: max(run.finished for run in runs), reverse=True)
+
+
+def titled(groups: Sequence[Sequence[Run]]) -> dict[str, list[Run]]:
+    """Give each experiment a title for tables: its system, or its whole name if an earlier one has that system."""
+    found: dict[str, list[Run]] = {}
+    for runs in groups:
+        experiment = runs[0].experiment
+        if all(others[0].experiment.name != experiment.name for others in found.values()):
+            found[experiment.name if experiment.system in found else experiment.system] = list(runs)
+    return found
 
 
 def describe(runs: Sequence[Run]) -> str:

@@ -2,22 +2,22 @@
 
 import hashlib
 from collections.abc import Iterable
-from itertools import chain
+from dataclasses import dataclass
+from functools import cache
 
 import pandas as pd
 
 from emo_helpers.labels import LABELS, canonical, fold, with_implied
 
 SPLITS = ("train", "validation", "test")
+LAYOUT = ("split", "text_id", "previous", "sentence", "next")
+
+letters = cache(fold)  # checking a corpus, ordering it and aligning its units all need them
 
 
-def from_hub_layout(rows: pd.DataFrame) -> pd.DataFrame:
-    """Turn one split in the layout of the Hub dataset into `text_id`, `sentence` and the 19 labels."""
-    names = zip(rows["modes"], rows["types"], rows["categories"], strict=True)
-    return label_table(chain(*groups) for groups in names).assign(
-        text_id=rows["previous_sentence"].isna().cumsum().to_numpy(),
-        sentence=rows["target_sentence"].fillna("").str.strip().to_numpy(),
-    )
+def label_columns(corpus: pd.DataFrame) -> list[str]:
+    """Return the labels of a corpus: its columns of yes and no."""
+    return list(corpus.select_dtypes(bool))
 
 
 def join_splits(splits: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -27,7 +27,7 @@ def join_splits(splits: dict[str, pd.DataFrame]) -> pd.DataFrame:
     by_text = corpus.groupby("text_id")["sentence"]
     corpus["previous"] = by_text.shift(1).fillna("")
     corpus["next"] = by_text.shift(-1).fillna("")
-    return corpus[["split", "text_id", "previous", "sentence", "next", *LABELS]]
+    return corpus[[*LAYOUT, *label_columns(corpus)]]
 
 
 def split_of(corpus: pd.DataFrame, split: str) -> pd.DataFrame:
@@ -37,15 +37,15 @@ def split_of(corpus: pd.DataFrame, split: str) -> pd.DataFrame:
 
 def content_order(rows: pd.DataFrame) -> pd.Index:
     """Return the index with texts sorted by their letters: the same order for every copy of a corpus."""
-    letters = rows["sentence"].map(fold).groupby(rows["text_id"]).sum()
-    return rows["text_id"].map(letters.rank(method="first")).sort_values(kind="stable").index
+    texts = rows["sentence"].map(letters).groupby(rows["text_id"]).sum()
+    return rows["text_id"].map(texts.rank(method="first")).sort_values(kind="stable").index
 
 
 def fingerprint(rows: pd.DataFrame) -> str:
     """Hash letters, digits, labels and text starts. Spacing, file format and the order of texts do not count."""
     rows = rows.loc[content_order(rows)]
-    flags = rows[list(LABELS)].assign(start=~rows["text_id"].duplicated()).to_numpy(dtype="uint8")
-    lines = (fold(text).encode() + row.tobytes() for text, row in zip(rows["sentence"], flags, strict=True))
+    flags = rows[label_columns(rows)].assign(text_id=~rows["text_id"].duplicated()).to_numpy(dtype="uint8")
+    lines = (letters(text).encode() + row.tobytes() for text, row in zip(rows["sentence"], flags, strict=True))
     return hashlib.sha256(b"\n".join(lines)).hexdigest()[:12]
 
 
@@ -76,5 +76,28 @@ def label_names(flags: pd.DataFrame) -> list[str]:
 
 
 def sizes(rows: pd.DataFrame) -> dict[str, int]:
-    """Count texts, sentences and emotional sentences."""
-    return {"texts": rows["text_id"].nunique(), "sentences": len(rows), "emotional": int(rows["emotional"].sum())}
+    """Count texts, sentences and, where that is a label, emotional sentences."""
+    emotional = {"emotional": int(rows["emotional"].sum())} if "emotional" in rows else {}
+    return {"texts": rows["text_id"].nunique(), "sentences": len(rows), **emotional}
+
+
+@dataclass(frozen=True)
+class Data:
+    """What a run is checked against.
+
+    If a run has a row per sentence, `order` gives the row of the corpus for each stored row, or -1 for one it lacks.
+    A corpus that lacks a few texts also accepts runs on the `whole` one.
+    """
+
+    fingerprints: dict[str, str]
+    order: pd.Index | None = None
+    whole: "Data | None" = None
+
+    @classmethod
+    def of(cls, corpus: pd.DataFrame) -> "Data":
+        """Describe a sentence corpus. Its order is the same for every copy."""
+        return cls(fingerprints(corpus), content_order(held_out(corpus)))
+
+    def matching(self, recorded: dict[str, str]) -> "Data | None":
+        """Return the description that a run with these fingerprints was stored under, or None if it is on other data."""
+        return self if recorded == self.fingerprints else self.whole and self.whole.matching(recorded)
