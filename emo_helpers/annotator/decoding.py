@@ -1,16 +1,19 @@
 """What decoding needs in either language: the network's readings, and the words that its tokens make."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.windows import Segment
+from emo_helpers.document import Experiencer, Unit
 
 Word = tuple[np.ndarray, Span]  # its tokens, and its place in the text
+Found = TypeVar("Found")  # what a language finds in a sentence
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,53 @@ class Reading:
     links: np.ndarray  # (token, unnamed + window token); empty in English
     states: np.ndarray  # (hidden,): the mean of the tokens' states; empty in a folder of format 1
     window: np.ndarray  # (window token, 2): offsets in the text
+
+
+class Scheme(Protocol[Found]):
+    """A language's labels, and how the network's readings become them."""
+
+    @property
+    def OUTPUTS(self) -> tuple[str, ...]:
+        """What the network scores for each sentence."""
+
+    @property
+    def TAGS(self) -> tuple[str, ...]:
+        """What it scores for each token."""
+
+    @property
+    def HAS_LINKS(self) -> bool:
+        """Whether it also points from each token to an experiencer."""
+
+    @property
+    def LABELS(self) -> tuple[str, ...]:
+        """What a document's sentences have scores for."""
+
+    @property
+    def CATEGORIES(self) -> tuple[str, ...]:
+        """The labels that name an emotion."""
+
+    @property
+    def THRESHOLDS(self) -> tuple[str, ...]:
+        """The thresholds that a model must have."""
+
+    def score(self, text: str, readings: Sequence[Reading], thresholds: Mapping[str, float]) -> dict[str, float]:
+        """Give a sentence a score for each of `LABELS`."""
+
+    def choose_labels(self, scores: Mapping[str, float], thresholds: Mapping[str, float]) -> set[str]:
+        """Return the labels that are on."""
+
+    def find(
+        self, text: str, readings: Sequence[Reading], on: set[str], thresholds: Mapping[str, float]
+    ) -> list[Found]:
+        """Return the units or mentions of a sentence whose labels are `on`."""
+
+    def writers_emotions(self, found: Iterable[Found], thresholds: Mapping[str, float]) -> list[str] | None:
+        """Return a sentence's `writer` field."""
+
+    def link(
+        self, text: str, found: Iterable[Found], thresholds: Mapping[str, float]
+    ) -> tuple[list[Unit], list[Experiencer]]:
+        """Turn all that was found in a text into its units and experiencers."""
 
 
 def tagged_words(text: str, readings: Sequence[Reading]) -> tuple[np.ndarray, list[Word]]:

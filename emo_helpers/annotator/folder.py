@@ -28,6 +28,7 @@ class OnnxNetwork:
     """A network that runs one window on one thread. Several such streams beat one stream on several threads."""
 
     def __init__(self, source: Path | bytes) -> None:
+        onnxruntime.disable_telemetry_events()  # all that can be done if the user imported onnxruntime first
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self.source = source.resolve() if isinstance(source, Path) else source

@@ -11,7 +11,6 @@ from emo_helpers.annotator.splitting import Span
 from emo_helpers.document import Experiencer, Unit
 from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES, with_implied
 
-OUTPUTS = LABELS
 # What the network says of each token: in a unit of which mode, of which category, and felt by whom.
 TAGS = (*MODES, *CATEGORIES)
 UNNAMED = (None, "writer", "doxa")  # the first links; the others point at the window's tokens
@@ -56,37 +55,72 @@ def choose_labels(scores: Mapping[str, float], thresholds: Mapping[str, float]) 
     return with_implied(categories | (set() if categories == {"other"} else passing(MODES)))
 
 
-def score(_text: str, readings: Sequence[Reading], _thresholds: Mapping[str, float]) -> dict[str, float]:
-    """Give a sentence each label's highest score among its parts."""
-    best = np.max([reading.scores for reading in readings], axis=0)
-    return dict(zip(LABELS, best.astype(float).round(4).tolist(), strict=True))
+class French:
+    """The French `Scheme`."""
 
+    OUTPUTS = LABELS = THRESHOLDS = LABELS
+    TAGS = TAGS
+    CATEGORIES = CATEGORIES
+    HAS_LINKS = True
 
-def find(text: str, readings: Sequence[Reading], on: set[str], _thresholds: Mapping[str, float]) -> list[Found]:
-    """Return a sentence's units. Merging them gives exactly its labels, as in the corpus."""
-    if not on:
-        return []
-    modes, categories = ([label for label in group if label in on] for group in (MODES, CATEGORIES))
-    tags, words = tagged_words(text, readings)
+    choose_labels = staticmethod(choose_labels)
 
-    def stretches(tag: str) -> Iterator[tuple[np.ndarray, Span]]:
-        scores = np.array([tags[tokens, TAGS.index(tag)].mean() for tokens, _ in words])
-        for first, last in runs(scores >= UNIT_EDGE * scores.max()):
-            if scores[first : last + 1].max() >= UNIT_PEAK * scores.max():
-                while last > first and _LOOSE.fullmatch(text[slice(*words[last][1])]):
-                    last -= 1
-                tokens, spans = zip(*words[first : last + 1], strict=True)
-                yield np.concatenate(tokens), (spans[0][0], spans[-1][1])
+    def score(self, text: str, readings: Sequence[Reading], thresholds: Mapping[str, float]) -> dict[str, float]:
+        """Give a sentence each label's highest score among its parts."""
+        best = np.max([reading.scores for reading in readings], axis=0)
+        return dict(zip(LABELS, best.astype(float).round(4).tolist(), strict=True))
 
-    found = [Found(span, None, ["other"], None) for _, span in stretches("other")] if "other" in categories else []
-    named = [category for category in categories if category != "other"]
-    if spans := [(mode, tokens, span) for mode in modes for tokens, span in stretches(mode)]:
-        fit = np.array([tags[tokens].mean(axis=0)[[TAGS.index(name) for name in named]] for _, tokens, _ in spans])
-        has = (fit >= SECOND_CATEGORY * fit.max(axis=1, keepdims=True)) | (fit == fit.max(axis=0))
-        for (mode, tokens, span), flags in zip(spans, has, strict=True):
-            chosen = [name for name, flag in zip(named, flags, strict=True) if flag]
-            found.append(Found(span, mode, chosen, _who(text, readings, tokens)))
-    return sorted(found, key=lambda unit: unit.span)
+    def find(
+        self, text: str, readings: Sequence[Reading], on: set[str], thresholds: Mapping[str, float]
+    ) -> list[Found]:
+        """Return a sentence's units. Merging them gives exactly its labels, as in the corpus."""
+        if not on:
+            return []
+        modes, categories = ([label for label in group if label in on] for group in (MODES, CATEGORIES))
+        tags, words = tagged_words(text, readings)
+
+        def stretches(tag: str) -> Iterator[tuple[np.ndarray, Span]]:
+            scores = np.array([tags[tokens, TAGS.index(tag)].mean() for tokens, _ in words])
+            for first, last in runs(scores >= UNIT_EDGE * scores.max()):
+                if scores[first : last + 1].max() >= UNIT_PEAK * scores.max():
+                    while last > first and _LOOSE.fullmatch(text[slice(*words[last][1])]):
+                        last -= 1
+                    tokens, spans = zip(*words[first : last + 1], strict=True)
+                    yield np.concatenate(tokens), (spans[0][0], spans[-1][1])
+
+        found = [Found(span, None, ["other"], None) for _, span in stretches("other")] if "other" in categories else []
+        named = [category for category in categories if category != "other"]
+        if spans := [(mode, tokens, span) for mode in modes for tokens, span in stretches(mode)]:
+            fit = np.array([tags[tokens].mean(axis=0)[[TAGS.index(name) for name in named]] for _, tokens, _ in spans])
+            has = (fit >= SECOND_CATEGORY * fit.max(axis=1, keepdims=True)) | (fit == fit.max(axis=0))
+            for (mode, tokens, span), flags in zip(spans, has, strict=True):
+                chosen = [name for name, flag in zip(named, flags, strict=True) if flag]
+                found.append(Found(span, mode, chosen, _who(text, readings, tokens)))
+        return sorted(found, key=lambda unit: unit.span)
+
+    def writers_emotions(self, found: Iterable[Found], thresholds: Mapping[str, float]) -> None:
+        """French sentences have no such field: a unit says that the writer feels it."""
+
+    def link(
+        self, text: str, found: Iterable[Found], thresholds: Mapping[str, float]
+    ) -> tuple[list[Unit], list[Experiencer]]:
+        """List each experiencer once, with all that it feels, and point the units at it."""
+        index: dict[Span | str, int] = {}
+        units = []
+        for unit in found:
+            number = None if unit.who is None else index.setdefault(unit.who, len(index))
+            units.append(Unit(*unit.span, text[unit.span[0] : unit.span[1]], unit.mode, unit.categories, number))
+        experiencers = [
+            Experiencer(None, None, who, [], [])
+            if isinstance(who, str)
+            else Experiencer(*who, text[who[0] : who[1]], [], [])
+            for who in index
+        ]
+        for linked in units:
+            if linked.experiencer is not None:
+                emotions = experiencers[linked.experiencer].emotions
+                emotions += [category for category in linked.categories if category not in emotions]
+        return units, experiencers
 
 
 def _who(text: str, readings: Sequence[Reading], tokens: np.ndarray) -> Who:
@@ -104,23 +138,3 @@ def _who(text: str, readings: Sequence[Reading], tokens: np.ndarray) -> Who:
             mass = sum(pointed[word].sum() for word, _ in words[first : last + 1])
             candidates.append((mass, (words[first][1][0], words[last][1][1])))
     return max(candidates, key=lambda candidate: candidate[0])[1]
-
-
-def link(text: str, found: Iterable[Found], _thresholds: Mapping[str, float]) -> tuple[list[Unit], list[Experiencer]]:
-    """List each experiencer once, with all that it feels, and point the units at it."""
-    index: dict[Span | str, int] = {}
-    units = []
-    for unit in found:
-        number = None if unit.who is None else index.setdefault(unit.who, len(index))
-        units.append(Unit(*unit.span, text[unit.span[0] : unit.span[1]], unit.mode, unit.categories, number))
-    experiencers = [
-        Experiencer(None, None, who, [], [])
-        if isinstance(who, str)
-        else Experiencer(*who, text[who[0] : who[1]], [], [])
-        for who in index
-    ]
-    for linked in units:
-        if linked.experiencer is not None:
-            emotions = experiencers[linked.experiencer].emotions
-            emotions += [category for category in linked.categories if category not in emotions]
-    return units, experiencers

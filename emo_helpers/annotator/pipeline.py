@@ -8,7 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain, islice
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from tokenizers import Tokenizer
 
 from emo_helpers.annotator import english, french, language, splitting, windows
 from emo_helpers.annotator.adapter import Adapter, features
-from emo_helpers.annotator.decoding import Reading
+from emo_helpers.annotator.decoding import Reading, Scheme
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.windows import Layout, Window
 from emo_helpers.document import Document, Sentence
@@ -26,8 +25,7 @@ from emo_helpers.labels import MODES, TYPES
 MAX_CHARACTERS = 20_000_000
 MAX_SENTENCE_CHARACTERS = 100_000
 
-# Each names its OUTPUTS, TAGS, LABELS and CATEGORIES, and can `score`, `choose_labels`, `find` and `link`.
-SCHEMES: dict[str, ModuleType] = {"fr": french, "en": english}
+SCHEMES: dict[str, Scheme[Any]] = {"fr": french.French(), "en": english.English()}
 
 Text = str | Sequence[str]
 # From one window's ids and members to its outputs: sentences and states by segment, tags and links by token.
@@ -116,7 +114,7 @@ class Annotator:
     adapter: Adapter | None = None
 
     @property
-    def scheme(self) -> ModuleType:
+    def scheme(self) -> Scheme[Any]:
         """The labels and the decoding of this language."""
         return SCHEMES[self.lang]
 
@@ -209,7 +207,7 @@ class Annotator:
             [name for name in one if name in known] for one in (MODES, TYPES, scheme.CATEGORIES)
         )
         found = scheme.find(text, readings, known, self.thresholds)
-        writer = english.writers_emotions(found, self.thresholds) if scheme is english else None
+        writer = scheme.writers_emotions(found, self.thresholds)
         custom = [label for label in self.custom if label in on] if self.custom else None
         words, emotional = text[slice(*span)], "emotional" in on
         return Sentence(*span, words, emotional, modes, types, categories, scores, writer, custom), found
