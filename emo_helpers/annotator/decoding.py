@@ -8,6 +8,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from emo_helpers.annotator.cleaning import clean
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.windows import Segment
 from emo_helpers.document import Experiencer, Unit
@@ -92,7 +93,7 @@ def words_of(text: str, offsets: np.ndarray) -> list[Word]:
         start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
         while end < len(text) and _is_accent(text[end]):
             end += 1
-        if words and _same_word(text, words[-1][1][1], start):
+        if words and _same_word(text, words[-1][1], (start, end)):
             tokens, (start, earlier_end) = words.pop()
             words.append(([*tokens, token], (start, max(end, earlier_end))))
         else:
@@ -104,12 +105,18 @@ def _is_accent(character: str) -> bool:
     return unicodedata.category(character) in ("Mn", "Me")
 
 
-def _same_word(text: str, end: int, start: int) -> bool:
-    """Say whether a token that starts at `start` goes on with the word that ends at `end`, soft hyphens aside."""
-    unbroken = all(unicodedata.category(character) == "Cf" for character in text[end:start])
-    return start < end or (
-        unbroken and (text[end - 1].isalnum() or _is_accent(text[end - 1])) and text[start].isalnum()
-    )
+def _same_word(text: str, word: Span, token: Span) -> bool:
+    """Say whether a token goes on with a word, whatever invisible characters, markup or line-end hyphen lie between."""
+    end, start = word[1], token[0]
+    if start < end or text[end:start] == " ":
+        return start < end
+    before, both = (_visible(text[max(word[0], end - 40) : stop]) for stop in (end, token[1]))
+    meeting = both[max(len(before) - 1, 0) : len(before) + 1]
+    return len(meeting) == 2 and (meeting[0].isalnum() or _is_accent(meeting[0])) and meeting[1].isalnum()
+
+
+def _visible(text: str) -> str:
+    return "".join(character for character in clean(text).text if unicodedata.category(character) != "Cf")
 
 
 def runs(flags: np.ndarray) -> Iterator[tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -15,7 +16,7 @@ from tokenizers import Tokenizer
 
 from emo_helpers.annotator.adapter import Adapter
 from emo_helpers.annotator.pipeline import SCHEMES, Annotator, Network
-from emo_helpers.annotator.windows import Layout
+from emo_helpers.annotator.windows import Layout, Segment, Window
 from emo_helpers.errors import EmoError
 
 FORMAT_VERSION = 2
@@ -42,6 +43,16 @@ class OnnxNetwork:
         outputs = self.session.run(self.names, {"ids": ids[None], "members": members[None]})
         return {name: output[0] for name, output in zip(self.names, outputs, strict=True)}
 
+    def knows(self, token: int) -> bool:
+        """Say whether this token id is in the network's vocabulary, which it tells only by failing."""
+        quiet = onnxruntime.RunOptions()
+        quiet.log_severity_level = 4
+        try:
+            self.session.run(None, {"ids": np.array([[token]], np.int64), "members": np.ones((1, 1, 1), "f")}, quiet)
+        except Exception:  # onnxruntime's errors have no base of their own
+            return False
+        return True
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle a bundled network as its name and any other whole: a worker need not have the folder."""
         if isinstance(self.source, bytes):
@@ -64,10 +75,15 @@ def write_settings(folder: Path, annotator: Annotator, provenance: dict[str, Any
         "layout": asdict(annotator.layout),
         "thresholds": dict(annotator.thresholds),
         "provenance": provenance,
+        "checksums": {name: _checksum(folder / name) for name in (NETWORK, TOKENIZER) if (folder / name).exists()},
     }
     if annotator.adapter:
         settings["adapter"] = {label: weights.tolist() for label, weights in annotator.adapter.weights.items()}
     (folder / SETTINGS).write_text(json.dumps(settings, indent=1) + "\n", encoding="utf-8")
+
+
+def _checksum(path: Path) -> int:
+    return zlib.crc32(path.read_bytes())
 
 
 @contextmanager
@@ -81,7 +97,8 @@ def opening(folder: Path, network: str) -> Iterator[dict[str, Any]]:
             yield settings
             return
     except Exception as error:  # tokenizers and onnxruntime raise nothing narrower
-        raise EmoError(f"The model in {folder} is damaged ({error}). Copy or export it again.") from error
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise EmoError(f"The model in {folder} is damaged ({cause}). Copy or export it again.") from error
     raise EmoError(f"The model in {folder} was written by a later emo_helpers. Upgrade to open it.")
 
 
@@ -101,8 +118,39 @@ def locate(model: str | os.PathLike[str]) -> Path:
 
 
 def load(model: str | os.PathLike[str] = "fr", threads: int | None = None) -> Annotator:
-    """Open "fr", "en" or a model folder. `threads` (by default the cores, up to 8) never changes a result."""
+    """Open "fr", "en" or a model folder. `threads` (by default the usable cores, up to 8) never changes a result."""
+    if threads is not None and threads < 0:
+        raise EmoError(f"The number of threads cannot be {threads}.")
     folder = locate(model)
     with opening(folder, NETWORK) as settings:
-        threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
-        return assemble(folder, settings, OnnxNetwork(folder / NETWORK), threads)
+        for name, checksum in settings.get("checksums", {}).items():
+            if name in (NETWORK, TOKENIZER) and _checksum(folder / name) != checksum:
+                raise ValueError(f"{name} is not the one that it was saved with")
+        network = OnnxNetwork(folder / NETWORK)
+        annotator = assemble(folder, settings, network, threads or min(_usable_cores(), MOST_THREADS))
+        _check(annotator, network)
+        return annotator
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _check(annotator: Annotator, network: OnnxNetwork) -> None:
+    """Raise now, and not in the middle of a user's texts, if the parts of a folder do not fit each other."""
+    scheme, layout, size = annotator.scheme, annotator.layout, annotator.tokenizer.get_vocab_size()
+    for name in {*scheme.THRESHOLDS, *annotator.labels, *annotator.thresholds}:
+        value = annotator.thresholds.get(name)
+        if type(value) not in (int, float) or not 0 <= annotator.thresholds[name] <= 1:
+            raise ValueError(f"the threshold of {name} is {'missing' if value is None else 'no number from 0 to 1'}")
+    if not all(isinstance(value, int) and value >= 0 for value in asdict(layout).values()) or layout.size < 3:
+        raise ValueError("its layout is impossible")
+    if network.knows(size) or not network.knows(size - 1):
+        raise ValueError("its tokenizer and its network are not of the same model")
+    segment = Segment((0, 1), 0, [size - 1], np.array([[0, 1]]))
+    (reading,) = readings = annotator.read_window(Window([segment]))
+    if (len(reading.scores), reading.tags.shape[1]) != (len(scheme.OUTPUTS), len(scheme.TAGS)):
+        raise ValueError("its network is for another language")
+    sentence, _ = annotator.sentence("a", segment.sentence, readings)
+    if not np.isfinite(list(sentence.scores.values())).all():
+        raise ValueError("it gives scores that are not numbers")

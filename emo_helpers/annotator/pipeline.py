@@ -1,96 +1,37 @@
 """Text to sentences to windows to a document, around any network: ONNX in use, torch in the lab."""
 
-import re
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from emo_helpers.annotator import english, french, language, splitting, windows
+from emo_helpers.annotator import english, french, language, windows
 from emo_helpers.annotator.adapter import Adapter, features
 from emo_helpers.annotator.decoding import Reading, Scheme
+from emo_helpers.annotator.source import Source, Text, is_table
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.windows import Layout, Window
 from emo_helpers.document import Document, Sentence
 from emo_helpers.errors import EmoError
 from emo_helpers.labels import MODES, TYPES
 
-MAX_CHARACTERS = 20_000_000
-MAX_SENTENCE_CHARACTERS = 100_000
-
 SCHEMES: dict[str, Scheme[Any]] = {"fr": french.French(), "en": english.English()}
 
-Text = str | Sequence[str]
 # From one window's ids and members to its outputs: sentences and states by segment, tags and links by token.
 Network = Callable[[np.ndarray, np.ndarray], Mapping[str, np.ndarray]]
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A text and the spans of its sentences."""
-
-    text: str
-    sentences: list[Span]
-    parts: list[tuple[Span, int]] | None = None
-
-    @classmethod
-    def joined(cls, sources: Sequence["Source"]) -> "Source":
-        """Join texts that are each other's context. Each still gives a document of its own."""
-        placed = list(zip(sources, accumulate((len(one.text) + 1 for one in sources), initial=0), strict=False))
-        return cls(
-            "\n".join(one.text for one in sources),
-            [(start + shift, end + shift) for one, shift in placed for start, end in one.sentences],
-            [((shift, shift + len(one.text)), len(one.sentences)) for one, shift in placed],
-        )
-
-    def documents(self) -> list[tuple[Span, int]]:
-        """Return the span of each document, and its number of sentences."""
-        return self.parts or [((0, len(self.text)), len(self.sentences))]
-
-    @classmethod
-    def of(cls, given: "Text | Source", lang: str = "fr") -> "Source":
-        """Split a text, or join sentences that are already split with line breaks."""
-        if isinstance(given, Source):
-            return given
-        if isinstance(given, str):
-            text, spans = given, None
-        else:
-            many = isinstance(given, Iterable) and not isinstance(given, Mapping | bytes)
-            items: list[Any] = list(given) if many else [given]
-            if wrong := [item for item in items if not isinstance(item, str)]:
-                raise EmoError(f"A text is a string or a list of sentences, but this one holds {wrong[0]!r:.40}.")
-            starts = accumulate((len(item) + 1 for item in items), initial=0)
-            text, spans = (
-                "\n".join(items),
-                [(start, start + len(item)) for item, start in zip(items, starts, strict=False)],
-            )
-        if len(text) > MAX_CHARACTERS:
-            raise EmoError(f"This text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Divide it.")
-        if broken := _SURROGATE.search(text):
-            raise EmoError(f"Character {broken.start()} is half of a surrogate pair: the text was decoded wrongly.")
-        spans = list(splitting.split(text, lang)) if spans is None else spans
-        for start, end in spans:
-            if end - start > MAX_SENTENCE_CHARACTERS:
-                raise EmoError(
-                    f"The sentence at character {start:,} runs for {end - start:,} characters; the limit is "
-                    f"{MAX_SENTENCE_CHARACTERS:,}. Divide it with punctuation or blank lines."
-                )
-        return cls(text, spans)
 
 
 def by_sentence(source: Source, readings: Iterator[Reading]) -> Iterator[tuple[Span, list[Reading]]]:
     """Yield each sentence with its readings: several if it is longer than a window.
 
-    It has none if it has no token, or is in another script, of which the network's scores would be noise.
+    It has none if it has no word, or is in another script: the network's scores would be noise.
     """
     upcoming = next(readings, None)
     for number, span in enumerate(source.sentences):
@@ -98,7 +39,7 @@ def by_sentence(source: Source, readings: Iterator[Reading]) -> Iterator[tuple[S
         while upcoming and upcoming.segment.number == number:
             own.append(upcoming)
             upcoming = next(readings, None)
-        yield span, [] if language.in_other_script(source.text[slice(*span)]) else own
+        yield span, own if language.is_readable(source.text[slice(*span)]) else []
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,13 +71,15 @@ class Annotator:
 
     def annotate(self, text: Text) -> Document:
         """Label one text, or one text given as a list of its sentences."""
-        (document,) = self.pipe([text])
+        (document,) = self.pipe([Source.of(text, self.lang)])
         return document
 
     def pipe(self, texts: Iterable[Text | Source]) -> Iterator[Document]:
         """Label many texts, in order, reading only a little ahead."""
         if isinstance(texts, str):
             raise EmoError("pipe takes many texts. For one, use annotate.")
+        if is_table(texts):
+            raise EmoError(f"pipe takes texts, not a {type(texts).__name__}. Give it one column, as in table['text'].")
         return (document for source, readings in self.read(texts) for document in self._documents(source, readings))
 
     def read(self, texts: Iterable[Text | Source]) -> Iterator[tuple[Source, Iterator[Reading]]]:
@@ -150,9 +93,10 @@ class Annotator:
         waiting: deque[Source | Future[list[Reading]] | None] = deque()
         with ThreadPoolExecutor(self.threads) as pool:
             try:
-                for source in (Source.of(text, self.lang) for text in texts):
+                for position, text in enumerate(texts):
+                    source = self._source(position, text)
                     stream = windows.segments(self.tokenizer, self.layout, source.text, source.sentences)
-                    futures = (pool.submit(self._read_window, window) for window in windows.pack(stream, self.layout))
+                    futures = (pool.submit(self.read_window, window) for window in windows.pack(stream, self.layout))
                     for item in chain([source], futures, [None]):
                         waiting.append(item)
                         if len(waiting) > 8 * self.threads:
@@ -162,7 +106,14 @@ class Annotator:
                 raise
             yield from waiting
 
-    def _read_window(self, window: Window) -> list[Reading]:
+    def _source(self, position: int, text: Text | Source) -> Source:
+        try:
+            return Source.of(text, self.lang)
+        except EmoError as error:
+            raise EmoError(f"The text at position {position}, counting from 0: {error}") from error
+
+    def read_window(self, window: Window) -> list[Reading]:
+        """Run the network on one window."""
         outputs = self.network(*window.inputs(self.layout))
         nothing = np.empty((len(window), 0))
         tags, links, states = outputs["tags"], outputs.get("links", nothing), outputs.get("states", nothing)
@@ -188,7 +139,7 @@ class Annotator:
         for span, count in source.documents():
             sentences, found = [], []
             for place, own in islice(stream, count):
-                sentence, inside = self._sentence(source.text, place, own)
+                sentence, inside = self.sentence(source.text, place, own)
                 sentences.append(sentence)
                 found += inside
             linked = self.scheme.link(source.text, found, self.thresholds)
@@ -196,7 +147,8 @@ class Annotator:
             yield _checked(document.cropped(*span) if source.parts else document)
         next(stream, None)
 
-    def _sentence(self, text: str, span: Span, readings: list[Reading]) -> tuple[Sentence, list[Any]]:
+    def sentence(self, text: str, span: Span, readings: list[Reading]) -> tuple[Sentence, list[Any]]:
+        """Decode one sentence, and the units or mentions in it."""
         scheme = self.scheme
         scores = scheme.score(text, readings, self.thresholds) if readings else dict.fromkeys(self.labels, 0.0)
         if readings and self.adapter:

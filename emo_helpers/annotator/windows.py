@@ -7,12 +7,17 @@ from itertools import accumulate
 import numpy as np
 from tokenizers import Tokenizer
 
+from emo_helpers.annotator import spelling
 from emo_helpers.annotator.splitting import Span
 
 
 @dataclass(frozen=True)
 class Layout:
-    """How windows are built. A `size` counts every token of a window; `overlap` is its most tokens of context."""
+    """How windows are built. A `size` counts every token of a window.
+
+    `overlap` is the most tokens that it repeats of the window before. No recipe sets it, but a stored model that was
+    trained with some is read with as many.
+    """
 
     start_id: int
     end_id: int
@@ -67,12 +72,11 @@ class Window:
 def segments(tokenizer: Tokenizer, layout: Layout, text: str, sentences: Iterable[Span]) -> Iterator[Segment]:
     """Tokenize each sentence, dividing a long one into even parts. A sentence with no token gives none."""
     for number, (start, end) in enumerate(sentences):
-        encoding = tokenizer.encode(text[start:end], add_special_tokens=False)
-        ids, offsets = encoding.ids, np.array(encoding.offsets, np.int64) + start
+        ids, offsets = spelling.encode(tokenizer, text[start:end])
         parts = -(-len(ids) // (layout.size - 2))
         for part in range(parts):
             cut = slice(part * len(ids) // parts, (part + 1) * len(ids) // parts)
-            yield Segment((start, end), number, ids[cut], offsets[cut])
+            yield Segment((start, end), number, ids[cut], offsets[cut] + start)
 
 
 def pack(stream: Iterable[Segment], layout: Layout, first_size: int | None = None) -> Iterator[Window]:
