@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from emo_helpers.lab.paths import project_root
+from emo_helpers.lab.paths import output_dir, project_root, publishing
 
 
 def measure(command: Sequence[str | Path]) -> tuple[float, float]:
@@ -22,8 +22,8 @@ def measure(command: Sequence[str | Path]) -> tuple[float, float]:
 
 
 def store(table: pd.DataFrame, name: str) -> None:
-    """Print a table, and write it to results/benchmarks/."""
-    path = project_root() / "results" / "benchmarks" / f"{name}.csv"
-    path.parent.mkdir(exist_ok=True)
+    """Print a table, and write it to runs/benchmarks/ or, when publishing, to results/benchmarks/."""
+    path = (project_root() / "results" if publishing() else output_dir()) / "benchmarks" / f"{name}.csv"
+    path.parent.mkdir(parents=True, exist_ok=True)
     table.to_csv(path, index=False)
     print(table.to_string(index=False))

@@ -29,7 +29,7 @@ from emo_helpers.lab.data.events import part
 from emo_helpers.lab.data.sentences import split_of
 from emo_helpers.lab.etienne.baselines import BagOfTokens, SentenceEmbeddings, embed
 from emo_helpers.lab.etienne.triplets import encode
-from emo_helpers.lab.single_pass.experiments import EXPORTED, TAUGHT_BY
+from emo_helpers.lab.single_pass.experiments import BUNDLED_FRENCH, EXPORTED
 from emo_helpers.lab.training.classifier import Classifier
 from emo_helpers.lab.training.encoders import Encoder, open_encoder
 from emo_helpers.lab.training.loop import infer
@@ -122,7 +122,8 @@ def french(lab: Workspace, scratch: Path, triplets: int) -> pd.DataFrame:
 
     jobs |= baseline_jobs(train, chosen)
     models: dict[str, str | Path] = {"single-pass": "fr"}
-    models |= {one.system: one.folder(lab) / EXPORTED for one in TAUGHT_BY if (one.folder(lab) / EXPORTED).exists()}
+    teachers = {one.system: one.folder(lab) / EXPORTED for one in BUNDLED_FRENCH.teachers}
+    models |= {name: folder for name, folder in teachers.items() if folder.exists()}
     jobs |= {name: (len(chosen), partial(_annotate, emo.load(model), texts)) for name, model in models.items()}
     return _table(rates(jobs), "sentences a second")
 

@@ -1,21 +1,37 @@
+import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 import emo_helpers as emo
 from emo_helpers import metrics
 from emo_helpers.annotator import windows
 from emo_helpers.annotator.pipeline import Source
 from emo_helpers.errors import EmoError
-from emo_helpers.lab.data import written
+from emo_helpers.lab import runs
+from emo_helpers.lab.data import emotexttokids, written, xenvent
 from emo_helpers.lab.data.units import Place, Record, Units
-from emo_helpers.lab.single_pass import evaluation, examples, learning, teaching, variants, vocabulary
+from emo_helpers.lab.data.written import english
+from emo_helpers.lab.single_pass import (
+    batches,
+    evaluation,
+    examples,
+    experiments,
+    learning,
+    teaching,
+    variants,
+    vocabulary,
+)
 from emo_helpers.lab.single_pass.export import export
 from emo_helpers.lab.single_pass.french import French, decide
 from emo_helpers.lab.single_pass.model import Model
+from emo_helpers.lab.workspace import Workspace
 from emo_helpers.labels import LABELS
 
 SAMPLE = written.load("sample")
@@ -48,7 +64,7 @@ def test_padding_changes_no_logit(trained):
     layout = model.annotator.layout
     texts = [text for _, text in French(*SAMPLE).lessons(model.annotator)]
     short, long = next(windows.pack(texts[0][:2], layout)), next(windows.pack(texts[1], layout))
-    batch = examples.collate([short, long], layout, 0, "cpu")
+    batch = batches.collate([short, long], model)
     with torch.no_grad():
         outputs = model.network(batch.ids, batch.members, batch.mask)
     alone = model.annotator.network(*short.inputs(layout))
@@ -130,6 +146,121 @@ def test_bfloat16_reads_like_float32_and_leaves_the_weights_whole(trained, toy):
 def test_a_folder_is_not_resumed_with_other_settings(trained):
     with pytest.raises(EmoError, match="other settings"):
         learning.train(SHORT, *SAMPLE, trained)
+
+
+def edit(monkeypatch, name, old, new):
+    read = written.read
+    assert old in read(name)
+    monkeypatch.setattr(written, "read", lambda file: read(file).replace(old, new, 1) if file == name else read(file))
+
+
+def test_a_folder_is_not_resumed_after_its_supplement_or_its_units_were_edited(tmp_path, monkeypatch):
+    recipe, (corpus, units) = replace(SHORT, supplement=1, supplement_share=0.01), SAMPLE
+    learning.train(recipe, corpus, units, tmp_path)
+    with pytest.raises(EmoError, match="other settings or data"):
+        learning.train(recipe, corpus, replace(units, records=units.records[1:]), tmp_path)
+    edit(monkeypatch, "supplement", "|labeled|", "|suggested|")
+    with pytest.raises(EmoError, match="other settings or data"):
+        learning.train(recipe, corpus, units, tmp_path)
+
+
+def test_a_training_folder_of_0_2_0_opens_and_resumes(trained, tmp_path):
+    folder = shutil.copytree(trained, tmp_path / "older")
+    saved, settings = torch.load(folder / "checkpoint.pt"), json.loads((folder / "settings.json").read_text("utf-8"))
+    for provenance in (saved["state"]["settings"], settings["provenance"]):
+        provenance["recipe"]["overlap"] = 0
+        del provenance["inputs"]
+    torch.save(saved, folder / "checkpoint.pt")
+    (folder / "settings.json").write_text(json.dumps(settings | {"format_version": 2}), "utf-8")
+    opened = Model.open(folder).annotator.annotate("Léa sanglote.")
+    assert learning.train(learning.TINY, *SAMPLE, folder).annotator.annotate("Léa sanglote.") == opened
+
+
+def test_training_without_units_says_what_is_missing(tmp_path):
+    with pytest.raises(EmoError, match="needs the unit annotation"):
+        learning.train(SHORT, SAMPLE[0], None, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "stale"),
+    [
+        ("supplement", "|labeled|", "|suggested|", {"teacher", "student"}),
+        ("supplement", "].\n", "] !\n", {"teacher", "student"}),
+        ("supplement", "\n= ", "\nA comment.\n= ", set()),
+        ("supplement-2", "|labeled|", "|suggested|", set()),
+        ("en-supplement", "|anger]", "|joy]", {"english"}),
+    ],
+)
+def test_an_edited_supplement_hides_the_runs_that_learned_from_it(no_corpora, monkeypatch, name, old, new, stale):
+    lab = Workspace("sample")
+    teacher = experiments.Plan("teacher", replace(SHORT, supplement=1), experiments.french)
+    first = experiments.Plan("first", replace(SHORT, supplement=1), experiments.crowd)
+    plans = [
+        teacher,
+        experiments.Plan("student", SHORT, experiments.french, teachers=(teacher,)),
+        experiments.Plan("alone", SHORT, experiments.french),
+        experiments.Plan("english", SHORT, experiments.english, start=first),
+    ]
+    for plan in plans:
+        lab.keep(plan.experiment(lab), 0, runs.Outcome(SAMPLE[0][list(LABELS)]))
+    edit(monkeypatch, name, old, new)
+    assert {plan.system for plan in plans if not runs.lookup(lab.store, plan.experiment(lab), 0, lab.data)} == stale
+
+
+def test_a_plan_trains_its_teacher_first_and_knows_an_edited_challenge_set(no_corpora, monkeypatch):
+    lab = Workspace("sample")
+    teacher = experiments.Plan("teacher", SHORT, experiments.french)
+    student = experiments.Plan(
+        "student", replace(SHORT, layers=1), experiments.french, (teacher,), teacher, final=False
+    )
+    run = student.run(lab)
+    assert set(lab.corpus.loc[run.scores.index, "split"]) == {"validation"}
+    provenance = Model.open(student.folder(lab)).provenance
+    assert [one["recipe"]["layers"] for one in (*provenance["teachers"], provenance["started_from"])] == [None, None]
+    before = student.challenged(lab).experiment.name
+    edit(monkeypatch, "challenge", "passeur.", "passeur !")
+    assert student.challenged(lab).experiment.name != before
+    assert student.experiment(lab).name == run.experiment.name
+
+
+def test_published_runs_need_no_optional_file_but_refuse_a_changed_one(real, tmp_path, monkeypatch):
+    shutil.copytree(real(emotexttokids.FOLDER), tmp_path / emotexttokids.FOLDER)
+    shutil.copy(real(xenvent.FILE), tmp_path)
+    crowd = pd.read_parquet(real(xenvent.CROWD_FILE))
+    monkeypatch.setenv("EMO_DATA_DIR", str(tmp_path))
+    lab, french, joint = Workspace("quick"), experiments.BUNDLED_FRENCH, experiments.BUNDLED_ENGLISH
+    found = [french.run(lab), french.challenged(lab), joint.run(lab), joint.challenged(lab), *joint.folds(lab, 5)]
+    assert all(map(lab.is_published, found))
+    (tmp_path / xenvent.CROWD_FILE).parent.mkdir()
+    crowd.assign(emotion="joy").to_parquet(tmp_path / xenvent.CROWD_FILE)
+    with pytest.raises(EmoError, match="differs in: input crowd-enVENT"):
+        joint.folds(Workspace("quick"), 5)
+    edit(monkeypatch, "supplement-2", "|labeled|", "|suggested|")
+    with pytest.raises(EmoError, match="differs in: input supplement-2"):
+        french.run(lab)
+
+
+def test_near_copies_are_left_out_of_the_english_challenge(monkeypatch):
+    files = {
+        "en-supplement": "= train named\n[Ada|fear] feared the old mill pond.\n= train neutral\nIt rained.",
+        "en-challenge": "= test named\nDusk fell.\n[Bo|fear] feared the old Mill road!\n"
+        "= test named\n[Cy|joy] loved the old songs.",
+    }
+    monkeypatch.setattr(written, "read", files.get)
+    assert written.near_copies("en") == {"Bo feared the old Mill road!": "Ada feared the old mill pond."}
+    kept = [(text.source, text.text) for text in english.challenge()]
+    assert kept == [("named", "Cy loved the old songs."), ("document", "Cy loved the old songs.")]
+
+
+@given(st.lists(st.tuples(st.text("aé 😀,", min_size=1).map("x{}x".format), st.booleans()), min_size=1, max_size=5))
+def test_marks_in_either_language_give_offsets_in_the_plain_text(parts):
+    def marked(form):
+        return "= train toy\n" + " ".join(form.format(words) if on else words for words, on in parts)
+
+    (corpus, units), (text,) = written.parse(marked("[{}|labeled|joy]")), english.parse(marked("[{}|joy]"))
+    assert corpus.at[0, "sentence"] == text.text == " ".join(words for words, _ in parts)
+    assert [(unit.start, unit.end) for unit in units.records] == [person.span for person in text.people]
+    assert [text.text[slice(*person.span)] for person in text.people] == [words for words, on in parts if on]
 
 
 def test_camembert_trains_and_exports(camembert, toy, tmp_path):

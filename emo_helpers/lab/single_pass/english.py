@@ -1,17 +1,19 @@
 """What the single-pass model learns in English: mentions, and the emotions and appraisals of each and of the writer."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from emo_helpers.annotator.english import LABELS
 from emo_helpers.annotator.pipeline import Annotator, Source
-from emo_helpers.lab.data.events import Person, Text, label_flags, part
-from emo_helpers.lab.data.written import english as written
+from emo_helpers.lab.data import sources, written, xenvent
+from emo_helpers.lab.data.events import Person, Text, fingerprint, label_flags, part
+from emo_helpers.lab.data.sentences import Data
+from emo_helpers.lab.data.written import english as written_english
+from emo_helpers.lab.runs import Outcome
 from emo_helpers.lab.single_pass import examples
 from emo_helpers.lab.single_pass.examples import Example, Lesson, Weights
-from emo_helpers.lab.training.loop import Point
 from emo_helpers.lab.training.weighting import positive_weights
 from emo_helpers.lab.wegge import scoring, stored
 from emo_helpers.labels import EMOTIONS, FEELINGS
@@ -20,16 +22,21 @@ from emo_helpers.labels import EMOTIONS, FEELINGS
 _IMPORTANCE = [2.5 if label in EMOTIONS else 1 for label in FEELINGS]
 
 
-@dataclass(frozen=True)
 class English:
-    """Texts and their experiencers, as a `learning.Task`. The soft targets are the annotators' votes and ratings."""
+    """Texts and their experiencers, as a `Task`. The soft targets are the annotators' votes and ratings."""
 
-    texts: Sequence[Text]
     lang = "en"
     has_soft_targets = True
 
-    def fingerprints(self) -> dict[str, str]:
-        return stored.data_of(self.texts).fingerprints
+    def __init__(self, texts: Sequence[Text]) -> None:
+        self.texts = texts
+
+    @property
+    def data(self) -> Data:
+        return stored.data_of(self.texts)
+
+    def inputs(self, supplement: int) -> dict[str, str | None]:
+        return written.contents(written.SUPPLEMENTS["en"][:supplement])
 
     def sentences(self) -> list[str]:
         return [text.text for text in part(self.texts, "train")]
@@ -38,8 +45,8 @@ class English:
         return (_lesson(text, student) for text in part(self.texts, "train"))
 
     def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
-        texts = [*written.load("supplement"), *written.paired()] if parts else []
-        texts += written.documents("supplement", size=8) if parts > 1 else []
+        texts = [*written_english.load("supplement"), *written_english.paired()] if parts else []
+        texts += written_english.documents("supplement", size=8) if parts > 1 else []
         return (_lesson(text, student) for text in texts)
 
     def weights(self) -> Weights:
@@ -47,14 +54,35 @@ class English:
         positives = (positive_weights(flags, cap=50) ** 0.5).tolist()
         return Weights(*map(np.array, ([1, *positives], [2, 2, *positives], [3, *_IMPORTANCE], [1, 2, *_IMPORTANCE])))
 
-    def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], Point]:
+    def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], dict[str, float]]:
         validation = part(self.texts, "validation")
         found = scoring.predict(annotator, validation)
         chosen = scoring.best_thresholds(validation, found)
         f1 = scoring.score(validation, [scoring.decide(found, chosen)]).xs("f1", level="metric")["value"]
-        return {**annotator.thresholds, **dict.fromkeys(LABELS, chosen["joy"]), **chosen}, f1[
-            scoring.HEADLINES
-        ].to_dict()
+        thresholds = {**annotator.thresholds, **dict.fromkeys(LABELS, chosen["joy"]), **chosen}
+        return thresholds, f1[scoring.HEADLINES].to_dict()
+
+    def predict(self, annotator: Annotator, splits: Sequence[str]) -> Outcome:
+        scores, details = stored.tables(scoring.predict(annotator, part(self.texts, *splits)))
+        return Outcome(scores, details=details)
+
+    def challenge(self) -> "English":
+        return English(written_english.challenge())
+
+
+class Crowd(English):
+    """crowd-enVENT, which only training needs at hand. Its validation texts serve the learning curve alone."""
+
+    def __init__(self) -> None:
+        pass
+
+    @cached_property
+    def texts(self) -> Sequence[Text]:  # type: ignore[override]
+        return [*xenvent.load_crowd(), *part(written_english.load("challenge"), "validation")]
+
+    def inputs(self, supplement: int) -> dict[str, str | None]:
+        crowd = None if sources.absence(xenvent.CROWD_FILE) else fingerprint(part(self.texts, "train"))
+        return {"crowd-enVENT": crowd, **super().inputs(supplement)}
 
 
 def _lesson(text: Text, student: Annotator) -> Lesson:

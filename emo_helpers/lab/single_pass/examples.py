@@ -1,16 +1,18 @@
-"""Training examples: a corpus cut into the annotator's own segments and windows, with targets."""
+"""Training examples: a corpus cut into the annotator's own segments, with targets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
-import torch
 
 from emo_helpers.annotator import windows
-from emo_helpers.annotator.french import UNNAMED, Who
+from emo_helpers.annotator.french import Who
 from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.annotator.splitting import Span
-from emo_helpers.annotator.windows import Layout, Segment, Window
+from emo_helpers.annotator.windows import Segment
+from emo_helpers.lab.data.sentences import Data
+from emo_helpers.lab.runs import Outcome
 
 
 @dataclass(frozen=True)
@@ -45,18 +47,39 @@ class Weights:
     tags: np.ndarray
 
 
-@dataclass(frozen=True)
-class Batch:
-    """Padded windows and their targets. The rows of the `link_` tensors are units."""
+class Task(Protocol):
+    """A corpus in either language, as training and scoring need it."""
 
-    ids: torch.Tensor
-    members: torch.Tensor
-    mask: torch.Tensor
-    labels: torch.Tensor
-    tags: torch.Tensor
-    link_windows: torch.Tensor
-    link_tokens: torch.Tensor
-    link_targets: torch.Tensor
+    lang: str
+    has_soft_targets: bool
+
+    @property
+    def data(self) -> Data:
+        """What identifies the splits."""
+
+    def inputs(self, supplement: int) -> dict[str, str | None]:
+        """Return the content of all else that a recipe with this much `supplement` reads; None if not at hand."""
+
+    def sentences(self) -> list[str]:
+        """Return the training text, whose pieces the vocabulary must keep."""
+
+    def lessons(self, student: Annotator) -> Iterator[Lesson]:
+        """Yield each training text with its examples."""
+
+    def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
+        """Yield the same for the first `parts` model-written supplements."""
+
+    def weights(self) -> Weights:
+        """Return the weights of the loss."""
+
+    def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], dict[str, float]]:
+        """Choose thresholds on validation, and return them with the scores that they give there."""
+
+    def predict(self, annotator: Annotator, splits: Sequence[str]) -> Outcome:
+        """Annotate some splits, in the form in which a run stores them."""
+
+    def challenge(self) -> "Task":
+        """Return the language's model-written challenge set."""
 
 
 def blank(annotator: Annotator, source: Source, value: float = 0) -> list[Example]:
@@ -70,44 +93,6 @@ def blank(annotator: Annotator, source: Source, value: float = 0) -> list[Exampl
         )
         for segment in windows.segments(annotator.tokenizer, annotator.layout, source.text, source.sentences)
     ]
-
-
-def collate(some: Sequence[Window], layout: Layout, pad_id: int, device: torch.device) -> Batch:
-    """Pad windows of examples. A unit whose experiencer is outside its window teaches no link."""
-    length, most = max(map(len, some)), max(len(window.segments) for window in some)
-    ids = np.full((len(some), length), pad_id)
-    mask = np.zeros_like(ids)
-    members = np.zeros((len(some), most, length), np.float32)
-    first = some[0].segments[0]
-    assert isinstance(first, Example)
-    labels = np.full((2, len(some), most, first.labels.shape[-1]), np.nan, np.float32)
-    tags = np.full((2, len(some), length, first.tags.shape[-1]), np.nan, np.float32)
-    link_windows, link_tokens, link_targets = [], [], []
-    for i, window in enumerate(some):
-        n = len(window)
-        ids[i, :n], members[i, : len(window.segments), :n] = window.inputs(layout)
-        mask[i, :n] = 1
-        offsets = window.offsets()
-        for j, (example, place) in enumerate(zip(window.segments, window.places(), strict=True)):
-            assert isinstance(example, Example)
-            labels[:, i, j], tags[:, i, place] = example.labels, example.tags
-            for tokens, who in example.links:
-                inside, target = np.zeros(length, np.float32), np.zeros(len(UNNAMED) + length, np.float32)
-                inside[place] = tokens
-                if isinstance(who, tuple):
-                    target[len(UNNAMED) :][:n] = touching(offsets, who)
-                else:
-                    target[UNNAMED.index(who)] = 1
-                if target.any():
-                    link_windows.append(i)
-                    link_tokens.append(inside / inside.sum())
-                    link_targets.append(target / target.sum())
-    links = (
-        np.array(link_windows, np.int64),
-        np.array(link_tokens, np.float32).reshape(-1, length),
-        np.array(link_targets, np.float32).reshape(-1, len(UNNAMED) + length),
-    )
-    return Batch(*(torch.from_numpy(array).to(device) for array in (ids, members, mask, labels, tags, *links)))
 
 
 def touching(offsets: np.ndarray, span: Span) -> np.ndarray:

@@ -1,8 +1,10 @@
 """What the single-pass model learns in French: sentence labels, units and experiencers."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,51 +13,96 @@ from emo_helpers import metrics
 from emo_helpers.annotator.french import FURTHER, TAGS, choose_labels
 from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.annotator.splitting import Span
-from emo_helpers.lab.data import written
-from emo_helpers.lab.data.sentences import fingerprints, split_of
+from emo_helpers.errors import UnavailableError
+from emo_helpers.lab.data import emotexttokids, written
+from emo_helpers.lab.data.sentences import Data, split_of
 from emo_helpers.lab.data.units import Place, Record, Units
+from emo_helpers.lab.runs import Outcome, Run
 from emo_helpers.lab.single_pass import evaluation, examples
 from emo_helpers.lab.single_pass.examples import Lesson, Weights
-from emo_helpers.lab.training.loop import Point
 from emo_helpers.lab.training.weighting import positive_weights
-from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES
+from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES, fold
 
 # Weeping often comes with fear in the corpus, and without this every sob would be labelled as fear too.
 FURTHER_THRESHOLD = 0.85
-SUPPLEMENTS = ("supplement", "supplement-2")
 
 
 @dataclass(frozen=True)
 class French:
-    """A sentence corpus and its units, as a `learning.Task`."""
+    """A sentence corpus and its units, as a `Task`. Without units it can be predicted, but not learned."""
 
     corpus: pd.DataFrame
-    units: Units
+    units: Units | None
     lang = "fr"
     has_soft_targets = False
 
-    def fingerprints(self) -> dict[str, str]:
-        return fingerprints(self.corpus)
+    @cached_property
+    def data(self) -> Data:
+        return emotexttokids.describe(self.corpus)
+
+    def inputs(self, supplement: int) -> dict[str, str | None]:
+        return {"units": self._units_content, **written.contents(written.SUPPLEMENTS["fr"][:supplement])}
+
+    @cached_property
+    def _units_content(self) -> str | None:
+        """Count in letters and digits, so that copies of a corpus that differ in spacing or order agree."""
+        if self.units is None:
+            return None
+        sentences = self.corpus["sentence"].to_dict()
+
+        def words(place: Place | Record) -> list[str]:
+            return [fold(sentences[place.row][:end]) for end in (place.start, place.end, None)]
+
+        described = (
+            [words(unit), unit.mode, unit.categories, words(unit.who) if isinstance(unit.who, Place) else unit.who]
+            for unit in self.units.within(sentences)
+        )
+        return "".join(sorted(map(json.dumps, described)))
 
     def sentences(self) -> list[str]:
         return list(split_of(self.corpus, "train")["sentence"])
 
     def lessons(self, student: Annotator) -> Iterator[Lesson]:
+        if self.units is None:
+            raise UnavailableError("Training this model needs the unit annotation. docs/data.md says how to get it.")
         return _lessons(split_of(self.corpus, "train"), self.units, student)
 
     def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
-        for name in SUPPLEMENTS[:parts]:
+        for name in written.SUPPLEMENTS["fr"][:parts]:
             yield from _lessons(*written.load(name), student)
 
     def weights(self) -> Weights:
         positives = positive_weights(split_of(self.corpus, "train")[list(LABELS)], cap=50) ** 0.5
         return Weights(positives.to_numpy(), positives[list(TAGS)].to_numpy(), np.ones(len(LABELS)), np.ones(len(TAGS)))
 
-    def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], Point]:
+    def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], dict[str, float]]:
         validation = split_of(self.corpus, "validation")
         scores = evaluation.predict(annotator, validation).scores
         thresholds = best_thresholds(validation, scores)
         return thresholds, metrics.macro_f1(validation, decide(scores, thresholds))
+
+    def predict(self, annotator: Annotator, splits: Sequence[str]) -> Outcome:
+        """Store each sentence's units with it. An experiencer's sentence is given by its distance."""
+        predicted = evaluation.predict(annotator, self.corpus[self.corpus["split"].isin(splits)])
+        units: dict[int, list[object]] = {row: [] for row in predicted.scores.index}
+        for unit in predicted.units:
+            who = [int(unit.who.row - unit.row), *map(int, unit.who[1:])] if isinstance(unit.who, Place) else unit.who
+            units[unit.row].append([int(unit.start), int(unit.end), unit.mode, unit.categories, who])
+        labels = [" ".join(predicted.labels.columns[row]) for row in predicted.labels.to_numpy()]
+        details = pd.DataFrame({"labels": labels, "units": list(map(json.dumps, units.values()))}, list(units))
+        return Outcome(predicted.scores, details=details)
+
+    def challenge(self) -> "French":
+        return French(*written.load("challenge"))
+
+
+def units_of(run: Run, rows: Iterable[int]) -> list[Record]:
+    """Return the units that a French run found in some rows of the corpus."""
+    return [
+        Record(row, start, end, mode, tuple(names), Place(row + who[0], *who[1:]) if isinstance(who, list) else who)
+        for row, units in run.details.loc[rows, "units"].items()
+        for start, end, mode, names, who in json.loads(units)
+    ]
 
 
 def decide(scores: pd.DataFrame, thresholds: Mapping[str, float]) -> pd.DataFrame:

@@ -1,60 +1,34 @@
 """Train the single-pass model, in either language."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from emo_helpers.annotator import windows
-from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.data.units import Units
-from emo_helpers.lab.single_pass import examples, teaching, variants
-from emo_helpers.lab.single_pass.examples import Example, Lesson, Weights
+from emo_helpers.lab.identity import digest
+from emo_helpers.lab.single_pass import batches, examples, teaching, variants
+from emo_helpers.lab.single_pass.examples import Task, Weights
 from emo_helpers.lab.single_pass.french import French
 from emo_helpers.lab.single_pass.model import Model
 from emo_helpers.lab.single_pass.network import Network
 from emo_helpers.lab.single_pass.recipes import TINY, Recipe
-from emo_helpers.lab.training.encoders import open_encoder
-from emo_helpers.lab.training.loop import Point, device, fit, has_bfloat16, token_batches, warm_then_decay
+from emo_helpers.lab.training.loop import Point, device, fit, has_bfloat16, warm_then_decay
 
-__all__ = ["TINY", "Recipe", "Task", "learn", "train"]
+__all__ = ["TINY", "Loss", "Recipe", "learn", "train"]
 
 MOST_VALIDATIONS = 8
+CHECKPOINT = "checkpoint.pt"
 
 
-class Task(Protocol):
-    """A corpus, as training needs it."""
-
-    lang: str
-    has_soft_targets: bool
-
-    def fingerprints(self) -> dict[str, str]:
-        """Identify the data."""
-
-    def sentences(self) -> list[str]:
-        """Return the training text, whose pieces the vocabulary must keep."""
-
-    def lessons(self, student: Annotator) -> Iterator[Lesson]:
-        """Yield each training text with its examples."""
-
-    def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
-        """Yield the same for the first `parts` model-written supplements."""
-
-    def weights(self) -> Weights:
-        """Return the weights of the loss."""
-
-    def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], Point]:
-        """Choose thresholds on validation, and return them with the scores that they give there."""
-
-
-def train(recipe: Recipe, corpus: pd.DataFrame, units: Units, folder: Path, **options: Any) -> Model:
+def train(recipe: Recipe, corpus: pd.DataFrame, units: Units | None, folder: Path, **options: Any) -> Model:
     """`learn` from a French corpus and its units."""
     return learn(recipe, French(corpus, units), folder, **options)
 
@@ -75,27 +49,19 @@ def learn(
     if recipe.variants and not teachers:
         raise EmoError("A recipe with variants needs a teacher to label them.")
     torch.manual_seed(seed)
-    fresh = partial(
-        Model.fresh,
-        open_encoder(recipe.encoder),
-        task.lang,
-        task.sentences(),
-        common_words=recipe.common_words,
-        size=recipe.window,
-        overlap=recipe.overlap,
-        context=recipe.context,
-    )
-    model = fresh(layers=recipe.layers)
+    model = Model.fresh(recipe, task)
     annotator, network = model.annotator, model.network
     bfloat16 = network.bfloat16_products = recipe.bfloat16 and has_bfloat16()
     earlier = {path: _compatible(path, model) for path in {*teachers, start_from} if path}
-    provenance = model.provenance | {"recipe": asdict(recipe), "seed": seed, "data": task.fingerprints()}
+    provenance = model.provenance | {"recipe": asdict(recipe), "seed": seed, "data": task.data.fingerprints}
+    provenance["inputs"] = {name: text and digest(text) for name, text in task.inputs(recipe.supplement).items()}
     provenance["teachers"] = [_without_curve(earlier[path]) for path in teachers]
     if start_from:
         provenance["started_from"] = _without_curve(earlier[start_from])
         network.load_state_dict(earlier[start_from].network.state_dict(), strict=False)
     lessons, supplement = list(task.lessons(annotator)), list(task.supplement(annotator, recipe.supplement))
-    copies, similar = [], variants.neighbours(fresh(layers=None)) if recipe.variants else {}
+    similar = variants.neighbours(Model.fresh(replace(recipe, layers=None), task)) if recipe.variants else {}
+    copies = []
     for number in range(recipe.variants):
         rng = np.random.default_rng([seed, number])
         sources = variants.reworded([*lessons, *supplement], similar, recipe.neutral_share, rng)
@@ -111,19 +77,19 @@ def learn(
         calibrated.cache_clear()
         return calibrated()[1]
 
-    loss = _Loss(network, recipe, task.weights(), recipe.teacher_share if teachers or task.has_soft_targets else 0)
+    loss = Loss(network, recipe, task.weights(), recipe.teacher_share if teachers or task.has_soft_targets else 0)
     curve = fit(
         network,
         _optimizer(network, recipe),
         epochs=recipe.epochs,
-        batches=lambda rng: _batches(texts, annotator.layout, recipe, rng),
-        loss=lambda some: loss(examples.collate(some, annotator.layout, network.encoder.config.pad_token_id, device())),
+        batches=lambda rng: batches.epoch(texts, annotator.layout, recipe, rng),
+        loss=lambda some: loss(batches.collate(some, model)),
         validate=validate,
         validate_every=-(-recipe.epochs // MOST_VALIDATIONS),
         schedule=warm_then_decay(recipe.warm_up),
         seed=seed,
-        checkpoint=folder / "checkpoint.pt",
-        settings=provenance,
+        checkpoint=folder / CHECKPOINT,
+        settings=_settings(folder / CHECKPOINT, provenance),
         title=f"seed {seed}",
     )
     network.bfloat16_products = False
@@ -132,21 +98,12 @@ def learn(
     return trained
 
 
-def _batches(
-    texts: Sequence[tuple[list[Example], float]], layout: windows.Layout, recipe: Recipe, rng: np.random.Generator
-) -> list[list[windows.Window]]:
-    """Draw one epoch: texts cut at new places, with only a share of the windows that hold no emotion."""
-    cut = []
-    for text, share in texts:
-        if share < 1 and rng.random() >= share:
-            continue
-        shape = replace(layout, context=False) if rng.random() < recipe.alone_share else layout
-        needed = {example.number for example in text if example.is_emotional or not example.is_labelled}
-        for window in windows.pack(text, shape, int(rng.integers(1, layout.size + 1))):
-            if rng.random() < recipe.neutral_share or any(part.number in needed for part in window.segments):
-                cut.append(window)
-    batches = token_batches(list(map(len, cut)), recipe.windows_per_step * layout.size, rng)
-    return [[cut[i] for i in batch] for batch in batches]
+def _settings(checkpoint: Path, provenance: dict[str, Any]) -> dict[str, Any]:
+    """Return what a checkpoint must have been made with. Those of 0.2.0 have an `overlap`, and name no `inputs`."""
+    older = {name: value for name, value in provenance.items() if name != "inputs"}
+    older["recipe"] = provenance["recipe"] | {"overlap": 0}
+    is_older = checkpoint.exists() and torch.load(checkpoint, "cpu", mmap=True)["state"]["settings"] == older
+    return older if is_older else provenance
 
 
 def _without_curve(model: Model) -> dict[str, Any]:
@@ -190,7 +147,7 @@ def _clip(network: Network) -> None:
     torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
 
 
-class _Loss:
+class Loss:
     """Weighted cross-entropy against the reference, plain cross-entropy against the soft targets.
 
     Where there is no reference, the soft targets take its share too.
@@ -202,7 +159,7 @@ class _Loss:
             name: torch.tensor(values, dtype=torch.float32, device=device()) for name, values in vars(weights).items()
         }
 
-    def __call__(self, batch: examples.Batch) -> torch.Tensor:
+    def __call__(self, batch: batches.Batch) -> torch.Tensor:
         outputs = self.network(batch.ids, batch.members, batch.mask)
         total = self._both(outputs["sentences"], batch.labels, "label")
         total = total + self.recipe.unit_weight * self._both(outputs["tags"], batch.tags, "tag")

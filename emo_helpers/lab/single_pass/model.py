@@ -1,7 +1,6 @@
 """A single-pass model in torch: made from a pretrained encoder, or read from a training folder."""
 
 import json
-from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,8 +14,10 @@ from emo_helpers.annotator import folder as folders
 from emo_helpers.annotator.pipeline import SCHEMES, Annotator
 from emo_helpers.annotator.windows import Layout
 from emo_helpers.lab.single_pass import vocabulary
+from emo_helpers.lab.single_pass.examples import Task
 from emo_helpers.lab.single_pass.network import Network, Probabilities
-from emo_helpers.lab.training.encoders import Encoder
+from emo_helpers.lab.single_pass.recipes import Recipe
+from emo_helpers.lab.training.encoders import open_encoder
 from emo_helpers.lab.training.loop import attention, device
 
 WEIGHTS, CONFIG = "weights.safetensors", "config.json"
@@ -31,24 +32,18 @@ class Model:
     provenance: dict[str, Any]
 
     @classmethod
-    def fresh(
-        cls,
-        encoder: Encoder,
-        lang: str,
-        sentences: Iterable[str],
-        *,
-        layers: int | None,
-        common_words: int,
-        **layout: Any,
-    ) -> "Model":
-        """Put new heads on an encoder's first `layers`, with a vocabulary trimmed to `lang` and to `sentences`."""
-        tokenizer, kept = vocabulary.build(encoder, lang, sentences, common_words)
-        depth = {"num_hidden_layers": layers} if layers else {}
+    def fresh(cls, recipe: Recipe, task: Task) -> "Model":
+        """Put new heads on the first layers of a recipe's encoder, with a vocabulary trimmed to the task."""
+        encoder, lang = open_encoder(recipe.encoder), task.lang
+        tokenizer, kept = vocabulary.build(encoder, lang, task.sentences(), recipe.common_words)
+        depth = {"num_hidden_layers": recipe.layers} if recipe.layers else {}
         body = encoder.weights(attn_implementation=attention(), **depth)
         body.set_input_embeddings(torch.nn.Embedding.from_pretrained(body.get_input_embeddings().weight[kept].detach()))
         body.config.vocab_size = len(kept)
         network = _network(body, lang)
-        ends = Layout(encoder.tokenizer.cls_token_id, encoder.tokenizer.sep_token_id, **layout)
+        ends = Layout(
+            encoder.tokenizer.cls_token_id, encoder.tokenizer.sep_token_id, recipe.window, context=recipe.context
+        )
         scheme = SCHEMES[lang]
         thresholds = dict.fromkeys([*scheme.LABELS, *scheme.OUTPUTS, *scheme.TAGS], 0.5)
         annotator = Annotator(lang, tokenizer, ends, thresholds, Probabilities(network).read)

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import nn
 
-from emo_helpers.annotator import french
 from emo_helpers.annotator.french import UNNAMED
 from emo_helpers.annotator.pipeline import SCHEMES
 
@@ -22,7 +21,7 @@ class Network(nn.Module):
     def __init__(self, encoder: Any, lang: str) -> None:
         super().__init__()
         size, scheme = encoder.config.hidden_size, SCHEMES[lang]
-        self.encoder, self.has_links = encoder, scheme is french
+        self.encoder, self.has_links = encoder, scheme.HAS_LINKS
         self.bfloat16_products = False
         self.dropout = nn.Dropout(0.1)
         self.tagger = nn.Linear(size, len(scheme.TAGS))
@@ -46,9 +45,10 @@ class Network(nn.Module):
         weights = (attention[:, None] + _NEVER * (1 - members[..., None])).softmax(dim=2)
         mean = members / members.sum(dim=2, keepdim=True).clamp(min=1)
         outputs = {"sentences": mean @ plain + (weights * values[:, None]).sum(dim=2), "tags": tags}
-        return outputs | {"states": mean @ states} | ({"links": self._links(states, members)} if self.has_links else {})
+        return outputs | {"states": mean @ states} | ({"links": self.links(states, members)} if self.has_links else {})
 
-    def _links(self, states: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
+    def links(self, states: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
+        """Return, for each token, a logit for each of `UNNAMED` and then for each token of its window."""
         queries, keys, unnamed = self.pointer(states).split([POINTER_SIZE, POINTER_SIZE, len(UNNAMED)], dim=-1)
         positions = torch.arange(states.shape[1], device=states.device)
         apart = (positions[None] - positions[:, None]).clamp(-FARTHEST, FARTHEST) + FARTHEST

@@ -1,4 +1,4 @@
-"""Settings of the single-pass model, and those of the bundled models. docs/adapting.md explains each."""
+"""Settings of the single-pass model, and those of the bundled models. docs/training.md explains each."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,7 +15,6 @@ class Recipe:
     layers: int | None = None
     common_words: int = 60_000
     window: int = 128
-    overlap: int = 0
     context: bool = True
     supplement: int = 1
     epochs: int = 6

@@ -11,9 +11,10 @@ import torch
 from emo_helpers.annotator import windows
 from emo_helpers.files import replacing
 from emo_helpers.lab.progress import progress
-from emo_helpers.lab.single_pass.examples import Lesson, collate
+from emo_helpers.lab.single_pass.batches import collate
+from emo_helpers.lab.single_pass.examples import Lesson
 from emo_helpers.lab.single_pass.model import Model
-from emo_helpers.lab.training.loop import device, length_batches
+from emo_helpers.lab.training.loop import length_batches
 
 WINDOWS_AT_ONCE = 12
 
@@ -39,12 +40,11 @@ def _scores(lessons: Sequence[Lesson], teacher: Model, folder: Path, bfloat16: b
 
 @torch.no_grad()
 def _ask(teacher: Model, lessons: Sequence[Lesson]) -> torch.Tensor:
-    layout, network = teacher.annotator.layout, teacher.network
-    cut = [window for _, text in lessons for window in windows.pack(text, layout)]
+    cut = [window for _, text in lessons for window in windows.pack(text, teacher.annotator.layout)]
     said: list[list[torch.Tensor]] = [[] for _ in cut]
     for some in progress(length_batches(list(map(len, cut)), WINDOWS_AT_ONCE), "asking a teacher"):
-        batch = collate([cut[i] for i in some], layout, network.encoder.config.pad_token_id, device())
-        outputs = network(batch.ids, batch.members, batch.mask)
+        batch = collate([cut[i] for i in some], teacher)
+        outputs = teacher.network(batch.ids, batch.members, batch.mask)
         for i, sentences, tags in zip(some, outputs["sentences"].cpu(), outputs["tags"].cpu(), strict=True):
             for scores, place in list(zip(sentences, cut[i].places(), strict=False))[cut[i].repeated :]:
                 said[i] += [scores, tags[place].flatten()]

@@ -1,6 +1,8 @@
 """Model-written, model-labelled corpora, in the layout of the real one. docs/data.md gives their format."""
 
+import json
 import re
+from collections.abc import Iterable
 from importlib.resources import files
 
 import pandas as pd
@@ -10,6 +12,11 @@ from emo_helpers.lab.data.sentences import SPLITS, join_splits
 from emo_helpers.lab.data.units import Place, Record, Units
 from emo_helpers.labels import canonical
 
+SUPPLEMENTS = {"fr": ("supplement", "supplement-2"), "en": ("en-supplement",)}
+CHALLENGE = {"fr": "challenge", "en": "en-challenge"}
+NEAR_COPY = 0.4  # the share of two sentences' distinct words that are in both
+
+_MARKED = re.compile(r"\[([^|\]]*)\|[^\]]*\]")
 _UNIT = re.compile(r"\[([^|\]]+)\|(\w*)\|([\w ]+)(?:\|([^\]]*))?\]")
 
 
@@ -28,6 +35,32 @@ def blocks(marked_up: str) -> list[list[str]]:
     return [block.strip().splitlines() for block in f"\n{marked_up}".split("\n= ")[1:]]
 
 
+def plain(line: str) -> str:
+    """Return a line of either language without its marks."""
+    return _MARKED.sub(r"\1", line)
+
+
+def contents(names: Iterable[str]) -> dict[str, str | None]:
+    """Return the texts and marks of some files, for a run's identity. Comments and line endings do not count."""
+    return {name: json.dumps(blocks(read(name))) for name in names}
+
+
+def near_copies(lang: str) -> dict[str, str]:
+    """Return each challenge sentence that is worded much like one of the supplements, with the likest of those."""
+
+    def words(names: Iterable[str]) -> dict[str, set[str]]:
+        sentences = (plain(line) for name in names for _, *lines in blocks(read(name)) for line in lines)
+        return {sentence: set(re.findall(r"\w+", sentence.casefold())) or {sentence} for sentence in sentences}
+
+    seen, found = words(SUPPLEMENTS[lang]), {}
+    for sentence, own in words([CHALLENGE[lang]]).items():
+        shares = ((len(own & its) / len(own | its), other) for other, its in seen.items() if not own.isdisjoint(its))
+        share, likest = max(shares, default=(0.0, ""))
+        if share >= NEAR_COPY:
+            found[sentence] = likest
+    return found
+
+
 def parse(marked_up: str) -> tuple[pd.DataFrame, Units]:
     """Read French texts."""
     texts = sorted(blocks(marked_up), key=lambda lines: SPLITS.index(lines[0].split()[0]))
@@ -35,12 +68,12 @@ def parse(marked_up: str) -> tuple[pd.DataFrame, Units]:
     records, sources = [], {}
     for text_id, (heading, *lines) in enumerate(texts):
         split, sources[text_id] = heading.split()
-        sentences = {row: _plain(line) for row, line in enumerate(lines, len(rows))}
+        sentences = {row: plain(line) for row, line in enumerate(lines, len(rows))}
         rows += [(split, text_id, sentence) for sentence in sentences.values()]
         for row, line in zip(sentences, lines, strict=True):
             for unit in _UNIT.finditer(line):
                 words, mode, categories, who = unit.groups()
-                start = len(_plain(line[: unit.start()]))
+                start = len(plain(line[: unit.start()]))
                 place = Place(row, start, start + len(words))
                 named = tuple(map(canonical, categories.split()))
                 records.append(Record(*place, canonical(mode) if mode else None, named, _who(who, place, sentences)))
@@ -48,10 +81,6 @@ def parse(marked_up: str) -> tuple[pd.DataFrame, Units]:
     table = pd.DataFrame(rows, columns=["split", "text_id", "sentence"])
     table = table.join(units.sentence_labels(table))
     return join_splits({split: table[table["split"] == split] for split in SPLITS}), units
-
-
-def _plain(line: str) -> str:
-    return _UNIT.sub(r"\1", line)
 
 
 def _who(name: str | None, unit: Place, sentences: dict[int, str]) -> Place | str | None:

@@ -1,6 +1,7 @@
 """Model-written, model-labelled English texts. docs/data.md gives their format."""
 
 import re
+from collections.abc import Container
 from dataclasses import replace
 
 from numpy.random import RandomState
@@ -21,9 +22,23 @@ def load(name: str) -> list[Text]:
     return parse(written.read(f"en-{name}"))
 
 
-def documents(name: str, size: int) -> list[Text]:
-    """Shuffle each split's texts and join them, `size` to a document. A headline has no full stop, and is left out."""
-    texts = [lines for lines in written.blocks(written.read(f"en-{name}")) if lines[-1].endswith((".", "!", "?", '"'))]
+def challenge() -> list[Text]:
+    """Return the challenge texts that hold no near-copy of the supplement: each alone, then joined into documents."""
+    copies = written.near_copies("en")
+    alone = [text for text in load("challenge") if not any(sentence in text.text for sentence in copies)]
+    return [*alone, *documents("challenge", size=20, without=copies)]
+
+
+def documents(name: str, size: int, without: Container[str] = ()) -> list[Text]:
+    """Shuffle each split's texts and join them, `size` to a document.
+
+    A headline has no full stop, and is left out. So is a text that has one of the sentences in `without`.
+    """
+    texts = [
+        lines
+        for lines in written.blocks(written.read(f"en-{name}"))
+        if lines[-1].endswith((".", "!", "?", '"')) and not any(written.plain(line) in without for line in lines)
+    ]
     marked_up = ""
     for split in SPLITS:
         some = ["\n".join(lines) for heading, *lines in texts if heading.startswith(split)]
@@ -62,18 +77,14 @@ def parse(marked_up: str) -> list[Text]:
                 if unknown := labels.difference(FEELINGS):
                     raise EmoError(f"Unknown label {min(unknown)!r} in {line!r}.")
                 if mark[1]:
-                    start = len(text) + len(_plain(line[: mark.start()]))
+                    start = len(text) + len(written.plain(line[: mark.start()]))
                     people.append(Person((start, start + len(mark[1])), labels))
                 else:
-                    span = (len(text), len(text) + len(_plain(line)))
+                    span = (len(text), len(text) + len(written.plain(line)))
                     writer[span] = labels | writer.get(span, frozenset())
-            text += _plain(line) + " "
+            text += written.plain(line) + " "
         if writer:
             people.append(Person(None, frozenset().union(*writer.values())))
         split, source = heading.split()
         texts.append(Text(str(number), split, source, text[:-1], people, rated, writer_at=writer))
     return texts
-
-
-def _plain(line: str) -> str:
-    return _MARK.sub(r"\1", line)

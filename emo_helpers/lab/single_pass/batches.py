@@ -1,0 +1,84 @@
+"""Examples packed into windows, and windows padded into tensors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from emo_helpers.annotator import windows
+from emo_helpers.annotator.french import UNNAMED
+from emo_helpers.annotator.windows import Layout, Window
+from emo_helpers.lab.single_pass.examples import Example, touching
+from emo_helpers.lab.single_pass.model import Model
+from emo_helpers.lab.single_pass.recipes import Recipe
+from emo_helpers.lab.training.loop import device, token_batches
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Padded windows and their targets. The rows of the `link_` tensors are units."""
+
+    ids: torch.Tensor
+    members: torch.Tensor
+    mask: torch.Tensor
+    labels: torch.Tensor
+    tags: torch.Tensor
+    link_windows: torch.Tensor
+    link_tokens: torch.Tensor
+    link_targets: torch.Tensor
+
+
+def epoch(
+    texts: Sequence[tuple[list[Example], float]], layout: Layout, recipe: Recipe, rng: np.random.Generator
+) -> list[list[Window]]:
+    """Draw one epoch: texts cut at new places, with only a share of the windows that hold no emotion."""
+    cut = []
+    for text, share in texts:
+        if share < 1 and rng.random() >= share:
+            continue
+        shape = replace(layout, context=False) if rng.random() < recipe.alone_share else layout
+        needed = {example.number for example in text if example.is_emotional or not example.is_labelled}
+        for window in windows.pack(text, shape, int(rng.integers(1, layout.size + 1))):
+            if rng.random() < recipe.neutral_share or any(part.number in needed for part in window.segments):
+                cut.append(window)
+    batches = token_batches(list(map(len, cut)), recipe.windows_per_step * layout.size, rng)
+    return [[cut[i] for i in batch] for batch in batches]
+
+
+def collate(some: Sequence[Window], model: Model) -> Batch:
+    """Pad windows of examples. A unit whose experiencer is outside its window teaches no link."""
+    length, most = max(map(len, some)), max(len(window.segments) for window in some)
+    ids = np.full((len(some), length), model.network.encoder.config.pad_token_id)
+    mask = np.zeros_like(ids)
+    members = np.zeros((len(some), most, length), np.float32)
+    first = some[0].segments[0]
+    assert isinstance(first, Example)
+    labels = np.full((2, len(some), most, first.labels.shape[-1]), np.nan, np.float32)
+    tags = np.full((2, len(some), length, first.tags.shape[-1]), np.nan, np.float32)
+    link_windows, link_tokens, link_targets = [], [], []
+    for i, window in enumerate(some):
+        n = len(window)
+        ids[i, :n], members[i, : len(window.segments), :n] = window.inputs(model.annotator.layout)
+        mask[i, :n] = 1
+        offsets = window.offsets()
+        for j, (example, place) in enumerate(zip(window.segments, window.places(), strict=True)):
+            assert isinstance(example, Example)
+            labels[:, i, j], tags[:, i, place] = example.labels, example.tags
+            for tokens, who in example.links:
+                inside, target = np.zeros(length, np.float32), np.zeros(len(UNNAMED) + length, np.float32)
+                inside[place] = tokens
+                if isinstance(who, tuple):
+                    target[len(UNNAMED) :][:n] = touching(offsets, who)
+                else:
+                    target[UNNAMED.index(who)] = 1
+                if target.any():
+                    link_windows.append(i)
+                    link_tokens.append(inside / inside.sum())
+                    link_targets.append(target / target.sum())
+    links = (
+        np.array(link_windows, np.int64),
+        np.array(link_tokens, np.float32).reshape(-1, length),
+        np.array(link_targets, np.float32).reshape(-1, len(UNNAMED) + length),
+    )
+    return Batch(*(torch.from_numpy(array).to(device()) for array in (ids, members, mask, labels, tags, *links)))
