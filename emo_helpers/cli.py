@@ -11,7 +11,6 @@ from pathlib import Path
 from emo_helpers.commands import adapt
 from emo_helpers.commands import annotate as annotating
 from emo_helpers.errors import EmoError
-from emo_helpers.lab.parameters import PROFILES
 from emo_helpers.readers.inputs import SUFFIXES
 
 
@@ -26,13 +25,13 @@ def _fetch(_arguments: argparse.Namespace) -> None:
     from emo_helpers.lab.data import emotexttokids, glozz, sources, xenvent
 
     corpus = emotexttokids.load()
-    print(f"The {len(corpus):,} sentences of EmoTextToKids are whole, in {sources.data_dir()}")
+    print(f"The {len(corpus):,} sentences of EmoTextToKids are in {sources.data_dir()}")
     try:
         glozz.load(corpus)
         print("So is their unit annotation.")
     except EmoError as error:
         print(f"Sections that need the unit annotation will be skipped. {error}")
-    print(f"The {len(xenvent.load())} texts of x-enVENT are whole.")
+    print(f"The {len(xenvent.load())} texts of x-enVENT are there too.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -45,15 +44,15 @@ def _parser() -> argparse.ArgumentParser:
     reading.add_argument("--column", help="a sheet's column of text (default: one named like `text`)")
     reading.add_argument("--document-column", metavar="COLUMN", help="consecutive rows with one value are one text")
     reading.add_argument("--worksheet", help="which one of a workbook")
-    reading.add_argument(
-        "--no-header", action="store_true", help="a sheet's first row is data; its columns are 1, 2..."
-    )
+    header = reading.add_mutually_exclusive_group()
+    header.add_argument("--header-row", metavar="N", type=int, help="the row that names a sheet's columns")
+    header.add_argument("--no-header", action="store_true", help="a sheet's first row is data; its columns are 1, 2...")
     reading.add_argument(
         "--any-language", action="store_true", help="label a file that seems to be in another language"
     )
 
     annotate = subcommands.add_parser("annotate", parents=[reading], help="label files, folders or standard input")
-    annotate.add_argument("files", nargs="+", metavar="FILE", help=f"{', '.join(SUFFIXES)}, a folder, or -")
+    annotate.add_argument("files", nargs="+", metavar="FILE", help=f"{', '.join(SUFFIXES)}, a folder, a pattern, or -")
     annotate.add_argument("--format", choices=annotating.FORMATS, help="default: that of OUT's name, else table")
     annotate.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
     annotate.add_argument("--read-as", choices=[suffix[1:] for suffix in SUFFIXES], help="whatever FILE's name")
@@ -73,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
 
     run = subcommands.add_parser("run", help="execute notebooks into runs/")
     run.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, name or path (default: all)")
-    run.add_argument("--profile", choices=PROFILES, help="default: quick")
+    run.add_argument("--profile", help="quick (the default), full or sample")
     run.add_argument(
         "-p", "--parameter", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter"
     )
@@ -87,6 +86,14 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _settle_output() -> None:
+    """If standard output takes no more, drop what is left for it, or Python would complain again on leaving."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     arguments = _parser().parse_args(argv)
@@ -95,11 +102,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no partial file is left
     try:
         arguments.command(arguments)
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except (EmoError, OSError) as error:
+        sys.stdout.flush()
+    except EmoError as error:
         print(f"emo: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        _settle_output()
+        if isinstance(error, BrokenPipeError):  # as under `| head`
+            return 141
+        print(f"emo: {f'{error.filename}: ' * bool(error.filename)}{error.strerror or error}.", file=sys.stderr)
         return 1
     except ModuleNotFoundError as error:
         print(

@@ -1,7 +1,7 @@
 """What the annotator returns. Offsets count code points of the document's text, end excluded."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
@@ -50,6 +50,15 @@ class Experiencer:
     scores: dict[str, float] | None = None  # in English
 
 
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    """A part of a file's text, from its heading to the next."""
+
+    title: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Document:
     """An annotated text. Jupyter shows it highlighted."""
@@ -61,6 +70,7 @@ class Document:
     units: list[Unit]
     experiencers: list[Experiencer]
     warning: str | None = None  # set if the text is plainly in another language
+    chapters: list[Chapter] = field(default_factory=list)  # those of a file that has headings
 
     # Two methods come from `reports`, which builds on this module. The package's `__init__` attaches them.
     profile: ClassVar[Callable[["Document"], Any]]
@@ -72,7 +82,8 @@ class Document:
             name: [_plain(item) for item in getattr(self, name)] for name in ("sentences", "units", "experiencers")
         }
         warning = {"warning": self.warning} if self.warning else {}
-        return {"id": self.id, "lang": self.lang, "text": self.text, **parts, **warning}
+        chapters = {"chapters": list(map(_plain, self.chapters))} if self.chapters else {}
+        return {"id": self.id, "lang": self.lang, "text": self.text, **parts, **chapters, **warning}
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a row per sentence, with its labels and a `score_` column for each."""

@@ -18,6 +18,10 @@ def replacing(path: Path) -> Iterator[Path]:
         if path.is_file():
             shutil.copymode(path, partial)
         partial.replace(path)
+    except OSError as error:
+        if error.strerror and error.filename in (None, str(partial)):  # a failed write names no file
+            error.filename = str(path)
+        raise
     finally:
         if partial.is_dir():
             shutil.rmtree(partial)

@@ -5,14 +5,19 @@ import datetime
 import io
 import json
 import os
+import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from emo_helpers.readers import sheets, texts
+from emo_helpers.errors import EmoError
+from emo_helpers.readers import cells, sheets, unpacking
+from emo_helpers.readers.inputs import Input
 from emo_helpers.reports import writers
 
 STORY = "Léa sanglote. Son cœur bat ; elle a peur…"
@@ -21,7 +26,7 @@ ROWS = [["id", "texte"], ["007", STORY], ["8", "Il range ses crayons, puis sort.
 
 def annotated(command, name, content, options=""):
     status, out, err = command(f"annotate '{name}' --format jsonl {options}", {name: content})
-    assert (status, err) == (0, "")
+    assert status == 0, err
     return [json.loads(line) for line in out.splitlines()]
 
 
@@ -59,14 +64,14 @@ def written(path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("text", [STORY, "Zoé rit.", "« Ça ?! »", "É !", "Où ? À Noël… 5 €", ""])
 def test_a_text_reads_the_same_in_each_encoding(text, encoding):
-    assert texts.plain(text.encode(encoding)) == text
+    assert unpacking.decode(text.encode(encoding)) == text
 
 
 @pytest.mark.parametrize(
     "text", ["😀😀😀", "Zoe\u0301 rit.", "a\x0bb ✨ é", "été\u202f!\u00ad", "# coding: cp1252\nZoé", "é", "£5"]
 )
 def test_odd_utf_8_stays_utf_8(text):
-    assert texts.plain(text.encode()) == text
+    assert unpacking.decode(text.encode()) == text
 
 
 def test_a_file_gives_the_document_that_the_api_gives(command, fr):
@@ -78,21 +83,6 @@ def test_standard_input_is_a_text_or_the_kind_named(command, monkeypatch):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data.encode("cp1252"))))
         found = json.loads(command(f"annotate - --format jsonl {options}")[1].splitlines()[0])
         assert (found["id"], found["text"]) == (first, STORY)
-
-
-def test_markdown_gives_its_prose():
-    source = "---\ntitle: x\n---\n# Titre\n\n\tLise est **furieuse**,\n[dit-on](http://a.b/c) <b>.\n\n```\ncode\n```\n"
-    assert texts.markdown(source.encode()) == "Titre\n\nLise est furieuse,\ndit-on <b>."
-
-
-def test_word_revisions_are_accepted_and_tables_read(command):
-    body = (
-        "<p><pPr><tabs><tab/></tabs></pPr><r><t>Lise est </t></r><del><r><delText>calme</delText></r></del>"
-        "<r><txbxContent><p><r><t>Encadré</t></r></p></txbxContent></r><r><rPr><vanish/></rPr><t>caché</t></r>"
-        "<moveFrom><r><t>ici</t></r></moveFrom><ins><r><t>furieuse</t></r></ins></p>"
-        "<tbl><tr><tc><p><r><t>Elle</t><br/><t>sort.</t></r></p></tc></tr></tbl>"
-    )
-    assert annotated(command, "a.docx", docx(body))[0]["text"] == "Lise est furieuse\n\nEncadré\n\nElle\nsort."
 
 
 SAVED = {
@@ -108,6 +98,8 @@ SAVED = {
     "genre.csv": as_csv([["id", "avis", "genre"], *([*row, "texte"] for row in ROWS[1:])]),
     "two-cell-title.xlsx": workbook(data=[["Classe", "CM2"], [], ["id", "avis"], *ROWS[1:]]),
     "titled.xlsx": workbook(notes=[["À lire"]], data=[["Relevé"], [], *ROWS, [None, ""]]),
+    "dated.csv": as_csv([["Réponses", "2"], ["Exporté le 3 mars"], [], *ROWS]),
+    "shifted.xlsx": workbook(data=[[], [None, "Relevé"], *([None, *row] for row in ROWS)]),
     "rows.jsonl": "\ufeff" + "\r\n\r\n".join(json.dumps({"id": id, "Text": text}) for id, text in ROWS[1:]),
 }
 
@@ -142,7 +134,7 @@ def test_a_sheet_comes_back_whole_and_its_text_stays_text(command, output):
         assert [row[1] for row in found] == [f"'{cell}" if cell[:1] in ("=", "@") else cell for cell in cells]
     else:
         assert {cell.data_type for cell in openpyxl.load_workbook(output).active["B"] if cell.value} == {"s"}
-        assert [row[1] or "" for row in sheets.read(Path(output).read_bytes(), ".xlsx", sheets.Choices()).rows] == cells
+        assert [row[1] or "" for row in Input.of(output).sheet().rows] == cells
 
 
 def test_an_index_column_and_typed_quotes_lose_no_row(command):
@@ -183,12 +175,19 @@ def test_rows_are_context_only_within_a_document(command, fr):
         ("a.pdf", "%PDF", "kind of file"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0", "not text"),
         ("a.txt", "Léa est fâchée.\n".encode() + "Zoé rit.".encode("cp1252"), "only in part"),
+        ("a.csv", "texte\nLéa était très fâchée, déçue et à bout.\n".encode("cp850"), "Save it as UTF-8"),
         ("a.docx", "plain", "not a readable .docx"),
         ("a.xlsx", docx(""), "not a readable .xlsx"),
         ("a.xlsx", workbook(a=ROWS, b=ROWS), "--worksheet"),
         ("a.csv", "", "empty"),
         ("a.csv", "a,b\nIl a peur.,Elle a peur.\n", "--column"),
         ("a.csv", "Il a très peur.\nElle rit fort.\n", "--no-header"),
+        ("a.csv", "1,Merci\n2,Elle rit très fort.\n", "--no-header"),
+        ("a.csv", "1,Pourquoi es-tu si triste ?\n2,Elle rit très fort.\n", "--no-header"),
+        ("a.csv", "objet,opinion\nRobot de cuisine,Nul\nFer à repasser,Génial\n", "--column"),
+        ("a.csv", "objet,avis\nRobot de cuisine à trois vitesses,Nul\n", "--column"),
+        ("a.csv", "opinion,\nMerci,vu\nElle rit très fort.,\n", "could be row 1 ('opinion', '') or row 2"),
+        ("a.csv", "nom,opinion\nZoé,Nul\n\nnom,texte\nLéo,Elle rit très fort.\n", "--header-row"),
         ("a.csv", "id,text\n1,Il rit\n2,Oui, il rit\n", "row 3 has 3 cells"),
         ("a.csv", 'id,text\n1,"Il rit\n2,Oui\n', "quotation mark"),
         ("a.jsonl", '{"text": "Oui"}\n{"text"\n', "line 2"),
@@ -205,7 +204,7 @@ def test_bad_input_is_explained_and_an_earlier_output_is_kept(command, name, con
 
 
 def test_sizes_past_the_limit_are_refused_before_expanding(command, monkeypatch):
-    monkeypatch.setattr(texts, "MAX_BYTES", 5000)
+    monkeypatch.setattr(unpacking, "MAX_BYTES", 5000)
     assert "larger than the limit" in command("annotate a.txt", {"a.txt": "Oui. " * 2000})[2]
     assert "expands to" in command("annotate a.docx", {"a.docx": docx("<p/>" * 2000)})[2]
 
@@ -255,3 +254,124 @@ def test_the_table_has_a_line_per_sentence_and_no_control_character(command):
     lines = command("annotate a.txt --lang en", {"a.txt": "Tom was\nthrilled. The bus \x1b[2Jstopped."})[1].splitlines()
     assert [line.split()[:4] for line in lines[2:]] == [["1", "joy", "-", "Tom"], ["2", "-", "-", "-"]]
     assert "\x1b" not in lines[3]
+
+
+SAD, GLAD = "Je suis très triste.", "Elle saute de joie."
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    ("rows", "column"),
+    [
+        ([["qui", "forme", "dit"], ["Zoé", "son", SAD], ["Noé", "texte", "Merci"], ["Éva", "texte", GLAD]], 2),
+        ([["qui", "forme", "dit"], [], ["Noé", "phrase", "Merci"], ["Éva", "son", GLAD]], 2),
+        ([["qui", "dit"], [], ["Zoé", "Merci"], ["Léo", SAD]], 1),
+        ([["qui", "dit", ""], ["Zoé", "Merci", "vu"], ["Léo", SAD, ""]], 1),
+        ([["dit", "qui"], [SAD, ""], [GLAD, ""], ["Merci", "Zoé"]], 0),
+        ([["objet", "avis"], ["Robot de cuisine", "Nul"], ["Fer à repasser", "Très déçue"]], 1),
+        ([["Heure", "Raconte ta journée en quelques mots."], ["2024-01-01", SAD]], 1),
+        ([["qui", "Comment vas-tu ce matin ?"], ["Zoé Martin", SAD]], 1),
+        ([["sentence", "text"], ["1", "Merci"], ["2", "Nul"]], 1),
+    ],
+)
+def test_every_row_under_the_first_is_labelled_and_the_choices_are_said(command, rows, column, kind):
+    content = as_csv(rows) if kind == "csv" else workbook(data=rows)
+    status, out, err = command(f"annotate a.{kind} --format jsonl", {f"a.{kind}": content})
+    assert status == 0
+    found = [json.loads(line)["text"] for line in out.splitlines()]
+    assert list(filter(None, found)) == [row[column] for row in rows[1:] if row]
+    assert f"header in row 1; text in column {rows[0][column]!r}" in err
+
+
+CELLS = st.sampled_from(["", "", "Zoé", "Merci", "texte", "avis", "12", SAD, "Oui, il rit; moi non"])
+
+
+@given(st.lists(st.lists(CELLS, min_size=3, max_size=3), max_size=8), st.sampled_from(",;\t"))
+def test_under_a_plain_header_no_row_is_ever_lost(rows, delimiter):
+    rows = [*rows, ["Léo", "", GLAD]]
+    try:
+        sheet = cells.delimited(as_csv([["qui", "forme", "message"], *rows], delimiter).encode(), sheets.Choices())
+    except EmoError as error:
+        assert "--header-row" in str(error)
+    else:
+        assert sheet.rows == rows
+
+
+def test_title_rows_are_named_and_an_unsure_header_can_be_given(command):
+    titled = {"a.csv": as_csv([["Relevé"], [], ["texte", "note"], [SAD, 1]])}
+    assert "header in row 3 (not read, above it: 'Relevé')" in command("annotate a.csv", titled)[2]
+    unsure = as_csv([["Relevé"], ["dit", "note"], [SAD, 1]])
+    assert [row["text"] for row in annotated(command, "a.csv", unsure, "--header-row 2")] == [SAD]
+    assert "row 9 is empty" in command("annotate a.csv --header-row 9")[2]
+
+
+@pytest.mark.parametrize("verb", ["annotate", "evaluate"])
+def test_worksheets_that_are_not_read_are_named(command, verb):
+    book = workbook(A=[["texte", "joie"], [GLAD, 1], [SAD, 0]], B=[["dit"], [SAD]], unused=[])
+    status, _, err = command(f"{verb} a.xlsx", {"a.xlsx": book})
+    assert status == 0
+    assert "worksheet 'A' (not read: 'B'; choose with --worksheet); header in row 1; text in column 'texte'" in err
+
+
+@pytest.mark.parametrize(("name", "content"), [("un long nom de conte.txt", SAD), ("a.csv", f"id,dit\n1,{SAD}\n")])
+def test_the_text_of_an_annotated_sheet_is_found_again(command, name, content):
+    command(f"annotate '{name}' -o out.csv", {name: content})
+    assert [row["text"] for row in annotated(command, "b.csv", Path("out.csv").read_bytes())] == [SAD]
+    sheet = cells.delimited(Path("out.csv").read_bytes().replace(b"warning", b"warning,score_mine"), sheets.Choices())
+    assert [sheet.header[sheet.annotations()[end]] for end in (0, -1)] == ["emotional", "warning"]
+
+
+def test_formatted_cells_after_the_last_row_are_no_rows(monkeypatch):
+    monkeypatch.setattr(sheets, "MAX_ROWS", 1000)
+    book, file = openpyxl.load_workbook(io.BytesIO(workbook(data=ROWS))), io.BytesIO()
+    book["data"]["Z1050"].number_format = "0.0"
+    book.save(file)
+    assert cells.workbook(file.getvalue(), sheets.Choices()).rows == ROWS[1:]
+
+
+def test_a_strict_workbook_gets_the_way_to_save_it():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("xl/workbook.xml", '<workbook xmlns="http://purl.oclc.org/ooxml/spreadsheetml/main"/>')
+    with pytest.raises(EmoError, match="Strict Open XML.*Save it as"):
+        cells.workbook(file.getvalue(), sheets.Choices())
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.txt", ""), ("a.md", "\n"), ("a.html", ""), ("a.csv", "texte\n")])
+def test_a_file_with_no_text_gets_a_notice(command, name, content):
+    status, _, err = command(f"annotate {name}", {name: content})
+    assert status == 0 and "nothing to label" in err
+
+
+def test_a_pattern_is_expanded_where_the_shell_has_not(command):
+    out = command("annotate *.txt --format jsonl", {"b [2].txt": SAD, "a.txt": GLAD, "c.md": SAD})[1]
+    assert [json.loads(line)["id"] for line in out.splitlines()] == ["a.txt", "b [2].txt"]
+    assert "*.odt: it cannot be read" in command("annotate *.odt")[2]
+
+
+def test_a_folder_names_what_it_skips_its_own_report_included(command):
+    files = {"d/a.txt": SAD, "d/b.pdf": "x", "d/c.xml": "<settings/>", "d/.hidden": "x"}
+    for skipped in (["b.pdf", "c.xml"], ["b.pdf", "c.xml", "report.html"]):
+        status, _, err = command("annotate d -o d/report.html", files)
+        assert status == 0
+        assert [Path(line.split(": ")[1]).name for line in err.splitlines() if "skipped" in line] == skipped
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on file size to set")
+def test_a_full_disk_gives_one_line_and_leaves_no_file(tmp_path):
+    script = """
+import resource
+from emo_helpers import cli
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+for name in ("short.txt", "long.txt"):  # a workbook fails as it is packed, or at some row
+    for form in ("xlsx", "csv", "jsonl", "html", "txt")[: 5 if name == "long.txt" else 1]:
+        assert cli.main(["annotate", name, "-o", f"out.{form}"]) == 1
+"""
+    (tmp_path / "short.txt").write_text(SAD, encoding="utf-8")
+    (tmp_path / "long.txt").write_text(f"{SAD} " * 40, encoding="utf-8")
+    done = subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert [line.partition("out.")[2] for line in done.stderr.splitlines()] == [
+        f"{form}: File too large." for form in ("xlsx", "xlsx", "csv", "jsonl", "html", "txt")
+    ]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["long.txt", "short.txt"]

@@ -23,4 +23,7 @@ def model(arguments: Namespace) -> Annotator:
 
 
 def choices(arguments: Namespace) -> Choices:
-    return Choices(arguments.column, arguments.document_column, arguments.worksheet, not arguments.no_header)
+    if arguments.header_row is not None and arguments.header_row < 1:
+        raise EmoError("--header-row counts from 1. For a sheet with no header, use --no-header.")
+    header = not arguments.no_header
+    return Choices(arguments.column, arguments.document_column, arguments.worksheet, header, arguments.header_row)

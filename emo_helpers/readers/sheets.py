@@ -1,73 +1,170 @@
-"""Read a table from a CSV, TSV, Excel or JSON Lines file. A cell is never taken for a missing value or a number."""
+"""A table: its header, its rows, and which column holds the text."""
 
-import csv
 import json
-import warnings
-from collections import Counter
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from io import BytesIO, StringIO
-from itertools import islice, takewhile
 from typing import Any
 
 from emo_helpers.errors import EmoError
 from emo_helpers.labels import fold
-from emo_helpers.readers import texts
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
-TEXT_COLUMNS = ("text", "texte", "sentence", "phrase", "targetsentence", "texts", "textes", "sentences", "phrases")
+TEXT_NAMES = re.compile("(texte?|sentence|phrase)s?|targetsentence")
+LIKELY_NAMES = re.compile("(avis|review|message|comment(aire)?|reponse|response|answer|verbatim|tweet|conten[tu])s?")
 MAX_ROWS, MAX_CELLS = 1_000_000, 20_000_000
-_TITLE_ROWS = 30
-_ONE_COLUMN = "\0"  # as a delimiter: no text holds it
+OPENING = 30  # rows, among which the header is looked for
+SAMPLE = 200  # rows, from which a column is judged
 
 Row = list[Any]
 
 
 @dataclass(frozen=True)
 class Choices:
-    """What a user may say about a sheet."""
+    """What a user may say about a sheet. `header_row` counts from 1, as a spreadsheet does."""
 
     column: str | None = None
     document_column: str | None = None
     worksheet: str | None = None
     header: bool = True
+    header_row: int | None = None
+
+    def names(self, row: Row, *, likely: bool = False) -> list[int]:
+        """Return the cells that name the column of text: as chosen, or else like `text` or, if `likely`, `review`."""
+        names = {i: fold(cell[:500]) for i, cell in enumerate(row) if isinstance(cell, str)}
+        if self.column:
+            return [i for i, name in names.items() if name == fold(self.column)]
+        return [i for i, name in names.items() if TEXT_NAMES.fullmatch(name) or likely and LIKELY_NAMES.fullmatch(name)]
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A header, and rows of the same width. `numbers` are the rows' own, as a spreadsheet shows them."""
+    """A header, and rows of the same width. `numbers` are the rows' own; `notices` say what was chosen to read them."""
 
     header: list[str]
     rows: list[Row]
     numbers: Sequence[int]
     delimiter: str = ","
+    notices: Sequence[str] = ()
 
     def index(self, name: str) -> int:
         """Find a column by its name, whatever its case and accents."""
-        found = [i for i, own in enumerate(self.header) if own == name] or _named(self.header, [fold(name)])
+        found = [i for i, own in enumerate(self.header) if own == name] or Choices(name).names(self.header)
         if len(found) != 1:
-            raise EmoError(f"{len(found)} columns are named {name!r}. The columns are: {self._names()}.")
+            raise EmoError(f"{len(found)} columns are named {name!r}. The columns are: {quoted(self.header)}.")
         return found[0]
+
+    def annotations(self) -> list[int]:
+        """Return the columns that `emo annotate` added, from `emotional` to `warning`."""
+        found: list[int] = []
+        for prefix in (
+            name.removesuffix("score_emotional") for name in self.header if name.endswith("score_emotional")
+        ):
+            ours = prefix + "(emotional|modes|types|categories|custom|experiencers|score_.+|warning)"
+            start = max((i for i, name in enumerate(self.header) if name == f"{prefix}emotional"), default=0)
+            end = next((i for i, name in enumerate(self.header) if name == f"{prefix}warning"), len(self.header))
+            found += [i for i, name in enumerate(self.header) if start <= i <= end and re.fullmatch(ours, name)]
+        return found
 
     def text_index(self, choices: Choices) -> int:
-        """Find the column to label: the one chosen, or named like `text`, or else the only one that holds prose."""
+        """Find the column to label: the one chosen, or named like `text`, or else the only one that can be meant."""
         if choices.column:
             return self.index(choices.column)
-        found = _named(self.header, TEXT_COLUMNS)
-        if not found:
-            columns = range(len(self.header))
-            found = [i for i in columns if len(columns) == 1 or _mostly_prose(row[i] for row in self.rows[:200])]
-            if len(found) == 1 and _is_prose(self.header[found[0]], words=4):
-                raise EmoError(
-                    f"its first row, {self.header[found[0]]!r:.50}, reads like a text, not like a header. "
-                    "Add --no-header if it is a text, or name it with --column."
-                )
+        ours = self.annotations()
+        theirs = [i for i, name in enumerate(self.header) if i not in ours and not (ours and name == "file")]
+        worded = {i for i in theirs if any(map(str.isalpha, "".join(_column(self.rows, i))))}
+        named, prose = set(choices.names(self.header)), {i for i in theirs if holds_prose(self.rows, i)}
+        likely = worded.intersection(choices.names(self.header, likely=True))
+        found = named & worded or named or likely & prose or likely | prose or worded or set(theirs)
         if len(found) != 1:
-            raise EmoError(f"say with --column which column holds the text. The columns are: {self._names()}.")
-        return found[0]
+            raise EmoError(f"say with --column which column holds the text. The columns are: {quoted(self.header)}.")
+        (column,) = found
+        if choices.header and not choices.header_row and column not in named | likely and self._is_data(column):
+            raise EmoError(
+                f"its first row ({quoted(self.header[:5])}) reads like the others, not like a header. "
+                "Add --no-header if it is to be labelled, or give the header's number with --header-row."
+            )
+        return column
 
-    def _names(self) -> str:
-        return ", ".join(f"{name!r:.60}" for name in self.header[:40])
+    def _is_data(self, column: int) -> bool:
+        """Over numbers or dates, a header has a word and data has one more. Elsewhere, only a question is a name."""
+        cells = ([name, *_column(self.rows, i)] for i, name in enumerate(self.header))
+        over_numbers = [name for name, *below in cells if below and all(cell[0].isdigit() for cell in below)]
+        if over_numbers:
+            return all(name[:1].isdigit() for name in over_numbers)
+        name = self.header[column].strip()
+        return is_prose(name) and not (len(self.header) > 1 and name.endswith(("?", ":")))
+
+
+def table(rows: list[Row], choices: Choices, delimiter: str | None = None, notices: Sequence[str] = ()) -> Sheet:
+    """Make a sheet of a file's rows. Those of a text file have their `delimiter`, which is empty for one column."""
+    if not rows:
+        raise EmoError("it is empty.")
+    first = next(i for i, row in enumerate(rows) if filled(row))
+    top = _header_row(rows, first, choices)
+    width = len(rows[top]) if delimiter and choices.header else max(map(len, rows[top:]))
+    header = [as_text(name) for name in rows[top]] if choices.header else [str(i + 1) for i in range(width)]
+    numbered = dict(enumerate(rows[top + choices.header :], top + choices.header + 1))
+    if delimiter:  # a blank line is no row, unless a row is one cell
+        numbered = {number: row for number, row in numbered.items() if len(row) > 1 or filled(row)}
+    for number, row in numbered.items():
+        if filled(row[width:]):
+            raise EmoError(
+                f"row {number} has {len(row)} cells and the header, row {top + 1}, {width}. Put quotation marks round "
+                f"a cell that holds {delimiter!r} or, if the header is another row, give its number with --header-row."
+            )
+    body = bounded((row[:width] + [None] * (width - len(row)) for row in numbered.values()), trimmed=False)
+    titles = [as_text(cell) for row in rows[:top] for cell in row if as_text(cell).strip()]
+    said = f"header in row {top + 1}" + f" (not read, above it: {quoted(titles)})" * bool(titles)
+    notices = [*notices, said if choices.header else "no header"]
+    return Sheet(header + [""] * (width - len(header)), body, list(numbered), ";" if delimiter == ";" else ",", notices)
+
+
+def _header_row(rows: list[Row], first: int, choices: Choices) -> int:
+    """Take the first row that names a column of text, else the first of several cells. Above it may be titles only."""
+    if choices.header_row:
+        if choices.header_row > len(rows) or not filled(rows[choices.header_row - 1]):
+            raise EmoError(f"row {choices.header_row} is empty, so it is not the header.")
+        return choices.header_row - 1
+    if not choices.header:
+        return first
+    used = [i for i in range(first, min(first + OPENING, len(rows))) if filled(rows[i])]
+    left = min(next(j for j, cell in enumerate(rows[i]) if filled([cell])) for i in used)
+
+    def prose(i: int, columns: Iterable[int]) -> list[int]:
+        return [column for column in columns if holds_prose(rows[i + 1 : i + SAMPLE], column)]
+
+    named = (i for i in used if prose(i, choices.names(rows[i], likely=True)))
+    wide = (i for i in used if filled(rows[i][left + 1 :]))
+    top = next(named, next(wide, first))
+    header, above = rows[top], [rows[i] for i in used if i < top]
+    if not above:
+        return first
+    # A row with something in the column of text could be data. Only under a header that names that column can a cell
+    # alone in its row be a title, or a first row that is set apart.
+    texts = prose(top, range(len(header)))
+    if names := choices.names(header, likely=True):
+        apart = filled(above[0]) == 1 or not filled(rows[top - 1])
+        texts, above = names, [row for row in above[apart:] if not filled(row) == 1 < filled(header)]
+    if any(filled(row[column : column + 1]) for row in above for column in texts or [left]):
+        raise EmoError(
+            f"its header could be row {first + 1} ({quoted(rows[first][:5])}) or row {top + 1} ({quoted(header[:5])}). "
+            "Give its number with --header-row, or add --no-header if it has none."
+        )
+    return top
+
+
+def bounded(rows: Iterable[Sequence[Any]], *, trimmed: bool = True) -> list[Row]:
+    """Gather rows, and stop at the limits. If `trimmed`, empty rows after the last neither stay nor count."""
+    kept: list[Row] = []
+    cells = last = 0
+    for row in rows:
+        kept.append(list(row))
+        cells += len(row)
+        if not trimmed or filled(row):
+            last = len(kept)
+        if last > MAX_ROWS + OPENING or len(kept) > 2 * MAX_ROWS or cells > MAX_CELLS:
+            raise EmoError(f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Divide it.")
+    return kept[:last]
 
 
 def as_text(cell: Any) -> str:
@@ -77,193 +174,26 @@ def as_text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
-def read(data: bytes, suffix: str, choices: Choices) -> Sheet:
-    """Read a file's bytes. Title rows above the header, and empty rows after the last, are left out."""
-    if suffix == ".jsonl":
-        return _json_lines(texts.plain(data))
-    if suffix == ".xlsx":
-        return _sheet(_workbook(data, choices), choices)
-    text = texts.plain(data)
-    csv.field_size_limit(texts.MAX_BYTES)
-    delimiter, spaced = _dialect(text, "\t;," if suffix == ".tsv" else ";,\t|", choices)
-    try:
-        rows = _records(text, delimiter=delimiter, skipinitialspace=spaced)
-        if delimiter == "\t" and any("\t" in cell and "\n" in cell for row in rows for cell in row):
-            raise csv.Error("a quotation runs over several rows")
-    except csv.Error as error:
-        if delimiter not in ("\t", _ONE_COLUMN):
-            raise EmoError(f"{error}. Inside a quoted cell, write each quotation mark twice.") from error
-        # Tab-separated files and lists are often typed with no quoting at all: "Viens", dit-il.
-        rows = _records(text, delimiter=delimiter, quoting=csv.QUOTE_NONE)
-    return _sheet(rows, choices, delimiter)
+def quoted(cells: Sequence[Any]) -> str:
+    """List cells in a message."""
+    return ", ".join(repr(text[:60] + "..." * (len(text) > 60)) for text in map(as_text, cells[:40]))
 
 
-def _records(text: str, **dialect: Any) -> list[Row]:
-    reader = csv.reader(StringIO(text, newline=""), strict=True, **dialect)
-    try:
-        return _bounded(reader)
-    except csv.Error as error:
-        raise csv.Error(f"a quotation mark is out of place on or before line {reader.line_num}") from error
-
-
-def _bounded(rows: Iterable[Sequence[Any]]) -> list[Row]:
-    """Read rows, and stop at the limits."""
-    kept: list[Row] = []
-    cells = 0
-    for row in rows:
-        cells += len(row)
-        kept.append(list(row))
-        if len(kept) > MAX_ROWS + _TITLE_ROWS or cells > MAX_CELLS:
-            raise EmoError(f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Divide it.")
-    return kept
-
-
-def _dialect(text: str, candidates: str, choices: Choices) -> tuple[str, bool]:
-    """Return the delimiter under which the header and the rows fit best, and whether a space follows it."""
-
-    def fitness(delimiter: str) -> tuple[bool, bool, float, bool]:
-        opening = csv.reader(StringIO(text[:200_000], newline=""), delimiter=delimiter)
-        rows = [row for row in islice(opening, 200) if row] or [[]]
-        header, *body = rows[_header_row(rows, choices) :]
-        even = (1 + sum(len(row) == len(header) for row in body)) / (1 + len(body))
-        named = choices.header and bool(_named(header, _wanted(choices)))
-        spaced = all(cell.startswith(" ") for cell in header[1:])
-        # A space after each comma is a sign of prose, unless the first row is plainly a header.
-        is_prose = spaced and not named and (even < 1 or not choices.header or _is_prose(" ".join(header), words=4))
-        return named, len(header) > 1 and not is_prose, even, spaced
-
-    best = max(candidates, key=lambda delimiter: fitness(delimiter)[:3])
-    _, divides, _, spaced = fitness(best)
-    return (best, spaced) if divides else (_ONE_COLUMN, False)
-
-
-def _wanted(choices: Choices) -> Sequence[str]:
-    return [fold(choices.column)] if choices.column else TEXT_COLUMNS
-
-
-def _named(header: Row, names: Sequence[str]) -> list[int]:
-    return [i for i, name in enumerate(header) if isinstance(name, str) and fold(name[:500]) in names]
-
-
-def _filled(row: Row) -> int:
+def filled(row: Sequence[Any]) -> int:
+    """Count the cells that hold something."""
     return sum(bool(as_text(cell).strip()) for cell in row)
 
 
-def _header_row(rows: list[Row], choices: Choices) -> int:
-    """Find the header, below any title rows."""
-    early = rows[:_TITLE_ROWS]
-    # An export's index column has no name.
-    widths = [_filled(row) + (len(row) > 1 and _filled(row) == len(row) - 1 == _filled(row[1:])) for row in early]
-    if not choices.header:
-        return next((i for i, width in enumerate(widths) if width), 0)
-    is_data = [any(_is_prose(cell) or as_text(cell).isdecimal() for cell in row) for row in early]
-    named = [
-        i
-        for i, row in enumerate(early)
-        if _named(row, _wanted(choices)) and not (is_data[i] and max(widths[:i], default=0) >= widths[i])
-    ]
-    if named:
-        return max(named, key=lambda i: min(widths[i], 2))
-    usual = Counter(filter(None, map(_filled, rows[:200]))).most_common(1)
-    top, *others = [i for i, width in enumerate(widths) if width >= min(usual[0][0] if usual else 1, 2)] or [0]
-    for i in takewhile(lambda i: not is_data[i], others):
-        if widths[i] > widths[top] or (widths[i] > 1 and not widths[i - 1]):  # after a title of several cells
-            return i
-    return top
+def is_prose(text: str) -> bool:
+    """Say whether a cell reads like a sentence: four words, or two and a final mark."""
+    return len(text.split()) >= 4 or (" " in text and text[-1] in ".!?…")
 
 
-def _sheet(rows: list[Row], choices: Choices, delimiter: str | None = None) -> Sheet:
-    while rows and not _filled(rows[-1]):
-        rows.pop()
-    if not rows:
-        raise EmoError("it is empty.")
-    top = _header_row(rows, choices)
-    width = max(map(len, rows[top:]))
-    header = [as_text(name) for name in rows[top]] if choices.header else [str(i + 1) for i in range(width)]
-    first = top + choices.header
-    numbered = dict(enumerate(rows[first:], first + 1))
-    if delimiter:
-        if delimiter != _ONE_COLUMN:  # a blank line is no row, unless a row is one cell
-            numbered = {number: row for number, row in numbered.items() if len(row) > 1 or _filled(row)}
-        for number, row in numbered.items():
-            if _filled(row[len(header) :]):
-                raise EmoError(
-                    f"row {number} has {len(row)} cells and the header {len(header)}. "
-                    f"Put quotation marks round a cell that holds {delimiter!r}."
-                )
-        width = len(header)
-    body = [row[:width] + [None] * (width - len(row)) for row in numbered.values()]
-    return Sheet(header + [""] * (width - len(header)), body, list(numbered), ";" if delimiter == ";" else ",")
+def holds_prose(rows: list[Row], column: int) -> bool:
+    """Say whether at least half of a column's filled cells read like sentences."""
+    cells = _column(rows, column)
+    return 2 * sum(map(is_prose, cells)) >= len(cells) > 0
 
 
-def _workbook(data: bytes, choices: Choices) -> list[Row]:
-    """Return the one worksheet that can be meant. A formula gives its saved value or, with none, its own text."""
-    from openpyxl import load_workbook
-    from openpyxl.utils.escape import unescape
-
-    def cells(sheet: Any, limit: int | None = None) -> list[Row]:
-        sheet.reset_dimensions()  # some programs declare a wrong size
-        return _bounded(islice(sheet.iter_rows(values_only=True), limit))
-
-    try:
-        texts.archive(data).close()
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            book = load_workbook(BytesIO(data), read_only=True)
-            openings = {one.title: cells(one, _TITLE_ROWS) for one in book.worksheets if one.sheet_state == "visible"}
-            name = _worksheet(openings, choices)
-            rows = cells(book[name])
-            if any(_is_formula(cell) for row in rows for cell in row):
-                saved = cells(load_workbook(BytesIO(data), read_only=True, data_only=True)[name])
-                rows = [list(map(_computed, *pair)) for pair in zip(rows, saved, strict=True)]
-    except (*texts.ZIP_ERRORS, OSError, ValueError, TypeError) as error:
-        raise EmoError(f"this is not a readable .xlsx file ({error}). Save it again, with no password.") from error
-    for row in rows:
-        while row and row[-1] is None:
-            row.pop()
-    return [[unescape(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
-
-
-def _is_formula(cell: Any) -> bool:
-    return cell.startswith("=") if isinstance(cell, str) else hasattr(cell, "ref")
-
-
-def _computed(cell: Any, saved: Any) -> Any:
-    return getattr(cell, "text", cell) if saved is None else saved
-
-
-def _worksheet(openings: dict[str, list[Row]], choices: Choices) -> str:
-    used = [name for name, rows in openings.items() if any(map(_filled, rows))] or list(openings)[:1]
-    named = [name for name in used if any(_named(row, _wanted(choices)) for row in openings[name])]
-    found = [name for name in openings if fold(name) == fold(choices.worksheet)] if choices.worksheet else named or used
-    if len(found) != 1:
-        raise EmoError(f"say with --worksheet which one to read: {', '.join(map(repr, used))}.")
-    return found[0]
-
-
-def _json_lines(text: str) -> Sheet:
-    records = []
-    for number, (line,) in enumerate(_bounded([line] for line in StringIO(text, newline=None)), 1):
-        try:
-            record = json.loads(line, parse_constant=lambda _: None) if line.strip() else None
-        except (ValueError, RecursionError) as error:
-            raise EmoError(f"line {number} is not JSON ({error}). Write one object on each line.") from error
-        if not isinstance(record, dict | str | None):
-            raise EmoError(f'line {number} is not an object, such as {{"text": "..."}}.')
-        if record is not None:
-            records.append({"text": record} if isinstance(record, str) else record)
-    if not records:
-        raise EmoError("it is empty.")
-    header = list(dict.fromkeys(name for record in records for name in record))
-    return Sheet(
-        header, _bounded([record.get(name) for name in header] for record in records), range(1, len(records) + 1)
-    )
-
-
-def _is_prose(cell: Any, words: int = 3) -> bool:
-    text = as_text(cell).strip()
-    return len(text.split()) >= words or (" " in text and text[-1] in ".!?…")
-
-
-def _mostly_prose(cells: Iterable[Any]) -> bool:
-    filled = [cell for cell in cells if as_text(cell).strip()]
-    return 2 * sum(map(_is_prose, filled)) > len(filled)
+def _column(rows: list[Row], column: int) -> list[str]:
+    return [text for row in rows[:SAMPLE] if column < len(row) and (text := as_text(row[column]).strip())]

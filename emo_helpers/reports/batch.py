@@ -18,7 +18,7 @@ from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.document import Document
 from emo_helpers.errors import EmoError
 from emo_helpers.files import replacing
-from emo_helpers.readers.inputs import STANDARD_INPUT, Input, Item
+from emo_helpers.readers.inputs import STANDARD_INPUT, Input, Item, say
 from emo_helpers.reports import page, spreadsheets, writers
 
 _LINES: dict[str, Callable[[writers.Results], Iterator[str]]] = {
@@ -96,7 +96,7 @@ def _results(
             try:
                 items, found = one.read(annotator.lang, any_language=any_language)
             except EmoError as error:
-                bar.write(f"emo: {one.name}: {error}", file=sys.stderr)
+                say(f"{one.name}: {error}")
                 failed.append(one.name)
                 continue
             waiting.extend(items)
@@ -109,9 +109,9 @@ def _results(
         item = waiting.popleft()
         if document.warning:
             doubted, example = doubted + 1, example or f"{item.id} {document.warning}"
-        yield item, replace(document, id=item.id)
+        yield item, replace(document, id=item.id, chapters=list(item.chapters))
     if doubted:
-        bar.write(f"emo: texts in another language: {doubted}. Their labels mean little. {example}.", file=sys.stderr)
+        say(f"texts in another language: {doubted}. Their labels mean little. {example}.")
 
 
 @contextmanager
