@@ -21,8 +21,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# JupyterLab serves the whole clone, or the notebooks' links to docs/ and to the source would be dead.
+# The setting in .jupyter/ opens those pages formatted.
 lab: $(VENV)/.jupyter  ## open JupyterLab on notebooks/
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks --LabApp.app_settings_dir=.jupyter
 
 fetch: $(VENV)/.dev  ## download the corpora if need be, and check them
 	$(BIN)/emo fetch

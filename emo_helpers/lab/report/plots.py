@@ -13,7 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, LogFormatter
 
 from emo_helpers.lab.runs import Run
-from emo_helpers.metrics import MISSING, PRESENT
+from emo_helpers.labels import TASKS
+from emo_helpers.metrics import MISSING, OWN
+from emo_helpers.reports.complexity import Stretch
 
 _COLOURS = {"single-pass": "C2", "joint": "C2", "annotator": "grey", "tuned": "C9"}
 # Used, where installed, for the characters of a label that DejaVu Sans lacks.
@@ -164,6 +166,17 @@ def accuracy_by_speed(points: pd.DataFrame) -> Figure:
     return figure
 
 
+def arc(stretches: Sequence[Stretch]) -> Figure:
+    """Draw the shares of emotional, positive and negative sentences along a text."""
+    figure, (axes,) = panels(size=(8, 3.2))
+    places = np.arange(len(stretches)) + 1
+    for name, line, colour in (("emotional", "o-", "0.2"), ("positive", "^--", "C0"), ("negative", "v:", "C3")):
+        axes.plot(places, [getattr(part, name) for part in stretches], line, color=colour, label=name)
+    axes.set(xticks=places, xlabel="part of the text", ylim=(-0.05, 1.05), ylabel="share of its sentences")
+    legend_below(figure)
+    return figure
+
+
 def curve_points(runs: Sequence[Run]) -> pd.DataFrame:
     """Return the learning curves of all seeds in one table."""
     return pd.concat([pd.DataFrame(run.curve).assign(seed=run.seed) for run in runs], ignore_index=True)
@@ -186,8 +199,9 @@ def systems_by_task(
     scores: Mapping[str, pd.DataFrame], paper: pd.DataFrame | None, systems: Mapping[str, Sequence[Run]]
 ) -> Figure:
     """Draw each system's macro-F1, a panel per task. `paper` is the quoted Table 5, or None on another corpus."""
-    labels = dict.fromkeys(label for table in scores.values() for label in table.index.get_level_values("label"))
-    tasks = sorted(label for label in labels if label.startswith("task ") and label != PRESENT) or list(labels)[-4:]
+    tasks = [
+        task for task in (*(f"task {letter}" for letter in TASKS), OWN) if any(task in t.index for t in scores.values())
+    ]
     figure, axes = panels(1, len(tasks), (4 + 1.5 * len(tasks), 3.8), sharey=True)
     quoted = None if paper is None else paper[paper["metric"] == "f1"].set_index("system")
     for panel, task in zip(axes, tasks, strict=True):

@@ -1,26 +1,48 @@
-"""Check predicted complexity profiles against those of the reference labels."""
+"""Complexity profiles for notebook 10, and how well predicted ones agree with those of the reference labels."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
 from emo_helpers import metrics
-from emo_helpers.annotator.pipeline import Source
+from emo_helpers.annotator import language
+from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.document import Document, Sentence, Unit
+from emo_helpers.errors import EmoError
+from emo_helpers.lab.data.events import Text
 from emo_helpers.lab.data.units import Record
-from emo_helpers.labels import CATEGORIES, MODES, TYPES
+from emo_helpers.labels import CATEGORIES, EMOTIONS, MODES, NO_EMOTION, TYPES
+from emo_helpers.readers.inputs import Input
 from emo_helpers.reports.complexity import Profile
 
 MEASURES = ["density", "indirect", "complex", "variety"]
 
+Profiles = Mapping[Hashable, Profile]  # by text
 
-def of_texts(
-    rows: pd.DataFrame, labels: pd.DataFrame, scores: pd.DataFrame, units: Iterable[Record] = ()
-) -> dict[int, Profile]:
-    """Return each text's profile under these labels, scores and units, by `text_id`."""
+
+def read_text(file: Path, lang: str) -> Source:
+    """Return the one text that a reader's file holds."""
+    given = Input.of(file)
+    try:
+        if given.is_sheet:
+            raise EmoError("a sheet holds many texts, and a profile is of one. Name a .txt, .md or .docx file.")
+        (source,) = given.read(lang, any_language=True)[1]
+        if not source.sentences:
+            raise EmoError("it holds no text.")
+        if doubt := language.doubt(source.text[source.sentences[0][0] : source.sentences[-1][1]], lang):
+            raise EmoError(f"the text {doubt}. Set the parameter `lang` to fr or en.")
+    except EmoError as error:
+        raise EmoError(f"{file}: {error}") from error
+    return source
+
+
+def of_texts(rows: pd.DataFrame, labels: pd.DataFrame, scores: pd.DataFrame, units: Iterable[Record] = ()) -> Profiles:
+    """Return each French text's profile under these labels, scores and units, by `text_id`."""
     by_row, flags = defaultdict(list), labels.loc[rows.index].to_dict("index")
     sureness = scores.loc[rows.index].to_dict("index")
     for unit in units:
@@ -41,14 +63,33 @@ def of_texts(
     return profiles
 
 
-def measures(profiles: dict[int, Profile]) -> pd.DataFrame:
-    """Return a row per text: its number of sentences, and the four measures."""
-    return pd.DataFrame.from_dict({key: vars(one) for key, one in profiles.items()}, "index")[
-        ["sentences", *MEASURES]
-    ].astype(float)
+def of_english(texts: Iterable[Text], annotator: Annotator) -> tuple[Profiles, Profiles]:
+    """Return each text's profile from its reference labels, and from the annotator's.
+
+    A sentence has the emotions of the people mentioned in it, and those that the writer has there.
+    """
+    reference: dict[Hashable, Profile] = {}
+    predicted: dict[Hashable, Profile] = {}
+    for text in texts:
+        document = annotator.annotate(text.text)
+        marks = [*((one.span, one.labels) for one in text.people if one.span), *(text.writer_at or {}).items()]
+        sentences = []
+        for one in document.sentences:
+            inside = (labels for (start, end), labels in marks if start < one.end and one.start < end)
+            felt = sorted(set().union(*inside).intersection(EMOTIONS) - {NO_EMOTION})
+            sentences.append(replace(one, emotional=bool(felt), categories=felt))
+        reference[text.id] = Document(None, "en", text.text, sentences, [], []).profile()
+        predicted[text.id] = document.profile()
+    return reference, predicted
 
 
-def balance(profiles: dict[int, Profile]) -> pd.Series:
+def measures(profiles: Profiles) -> pd.DataFrame:
+    """Return a row per text: its number of sentences, and those of the four measures that any text has."""
+    table = pd.DataFrame.from_dict({key: vars(one) for key, one in profiles.items()}, "index")
+    return table[["sentences", *MEASURES]].astype(float).dropna(axis=1, how="all")
+
+
+def balance(profiles: Profiles) -> pd.Series:
     """Return positive minus negative for each stretch of each arc, less its text's mean: the arc's shape alone."""
     stretches = [(key, part.positive - part.negative) for key, one in profiles.items() for part in one.arc]
     values = pd.DataFrame(stretches).set_index(0)[1]
@@ -63,3 +104,11 @@ def correlation(reference: pd.Series, predicted: pd.Series) -> dict[str, float]:
     drawn = (np.repeat(pairs, counts[text_of].astype(int), axis=0) for counts in metrics.resamples(len(texts)))
     figures = [spearmanr(*one.T).statistic if len(one) and np.ptp(one, axis=0).all() else np.nan for one in drawn]
     return metrics.interval(np.array(figures)) | {"texts": len(texts)}
+
+
+def shared_passages(reference: Profiles, predicted: Profiles) -> pd.DataFrame:
+    """Score the predicted lists of passages against the reference's, as `metrics.score` does a label."""
+    theirs, ours = ({(key, one.start) for key in side for one in side[key].passages} for side in (reference, predicted))
+    places = sorted(theirs | ours)
+    rows = pd.DataFrame({"text_id": [key for key, _ in places], "passages": [place in theirs for place in places]})
+    return metrics.score(rows, [pd.DataFrame({"passages": [place in ours for place in places]})])
