@@ -1,4 +1,4 @@
-"""`emo evaluate`, `emo train`, and the judging of labels."""
+"""`emo evaluate` and `emo train`."""
 
 import csv
 import json
@@ -6,19 +6,15 @@ import pickle
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
-from sklearn.metrics import cohen_kappa_score
 
 import emo_helpers as emo
 from emo_helpers.adapting import evaluating, fitting, labelled
+from emo_helpers.adapting.evidence import Trial
+from emo_helpers.annotator import words
 from emo_helpers.errors import EmoError
-from emo_helpers.lab.data import written
-from emo_helpers.lab.etienne import judging
 from emo_helpers.labels import LABELS
-
-CHALLENGE = written.load("challenge")[0]
 
 
 @pytest.fixture
@@ -54,6 +50,9 @@ def test_an_unfilled_row_is_no_negative_where_noes_are_written(sheet):
     [
         ("text,joy\nIl rit.,peut-être", "row 2, column 'joy'"),
         ("text,auteur\nIl rit.,Zoé", "no label"),
+        ("text,joy\nIl rit.,\nIl lit.,", "no row has both"),
+        ("text,categories,colère\nIl crie.,anger,0", "'colère' says no to anger"),
+        ("text,categories,emotions\nIl crie.,anger,peur\nIl rage.,anger,colère", "row 2: column 'emotions' says no"),
     ],
 )
 def test_unreadable_labels_are_named(sheet, content, message):
@@ -81,9 +80,52 @@ def test_odd_layouts_give_the_labels_that_were_meant(sheet, content, expected):
     )
 
 
-def test_a_models_own_labels_never_join_the_users(command, fr):
-    command("annotate a.csv -o b.csv", {"a.csv": "text,emotions\nIl est très triste.,colère\nIl lit.,\n"})
-    assert labelled.read("b.csv", fr).used == ["emotions"]
+MODEL = {"emotional": "1", "modes": "labeled", "types": "basic", "categories": "anger"}
+SCORES = {"experiencers": "Paul: anger", "score_emotional": "0.99", "score_anger": "0.99", "warning": ""}
+
+
+@pytest.mark.parametrize("kept", [MODEL | SCORES, MODEL], ids=["whole", "scores deleted"])
+@pytest.mark.parametrize(("name", "cell"), [("peur", "x"), ("emotions", "peur"), ("Categories", "peur")])
+def test_a_models_columns_never_join_the_users_wherever_those_stand(sheet, kept, name, cell):
+    for place in range(len(kept) + 2):
+        columns = [("texte", "Paul est furieux."), *kept.items()]
+        columns.insert(place, (name, cell))
+        found = sheet("\n".join(map(",".join, zip(*columns, strict=True))))
+        assert (found.used, found.by_model, "anger" in found.labels) == ([name], False, False)
+
+
+@pytest.mark.parametrize("form", ["{0},{1},{2}", "{1},{2},{0}", "{1},{0},{2}"])
+def test_a_users_column_may_have_the_name_of_the_models(sheet, form):
+    ours = MODEL | SCORES
+    rows = [("emotional", "texte", ",".join(ours)), ("0", "Paul est furieux.", ",".join(ours.values()))]
+    content = "\n".join(form.format(*row) for row in rows)
+    if "{0},{2}" in form:  # side by side, they cannot be told apart
+        with pytest.raises(EmoError, match="Rename yours"):
+            sheet(content)
+    else:
+        assert sheet(content).rows["emotional"].tolist() == [False]
+
+
+def test_a_label_that_was_corrected_away_is_still_scored(sheet, fr):
+    ours = MODEL | SCORES | {"categories": "fear"}
+    found = sheet(f"texte,{','.join(ours)}\nPaul est furieux.,{','.join(ours.values())}")
+    assert {("anger", "invented"), ("fear", "missed")} <= set(
+        evaluating.evaluate(fr, found).errors[["label", "error"]].itertuples(index=False, name=None)
+    )
+
+
+def test_a_dash_is_a_no_and_a_column_of_notes_is_no_label(sheet):
+    content = "texte,colère,autre,joie\nIl crie.,x,à revoir,{}\nIl lit.,'-,,0"
+    assert sheet(content.format(0)).rows.drop(columns="text_id").to_dict("list") == {"anger": [1, 0], "joy": [0, 0]}
+    assert sheet(content.format("bof"), only=["colère"]).labels == ["anger"]
+
+
+@pytest.mark.parametrize("option", ["", "--labels shame"])
+def test_guilt_is_scored_as_shame_in_english(command, option):
+    rows = "text,emotion\nI felt so guilty about my lie.,guilt\nI felt so ashamed of my lie.,shame\nIt is noon.,none"
+    out = command(f"evaluate a.csv --lang en {option}", {"a.csv": rows})[1]
+    assert "guilt as shame" in out
+    assert "No errors." in out
 
 
 def test_evaluate_counts_hits_and_lists_errors(sheet, fr):
@@ -95,36 +137,53 @@ def test_evaluate_counts_hits_and_lists_errors(sheet, fr):
     assert found.unknown == ["ironie"]
 
 
-def test_annotates_own_output_scores_perfectly(command):
-    command("annotate a.csv -o b.csv", {"a.csv": CHALLENGE["sentence"][:40].to_csv(index=False)})
-    status, out, _ = command("evaluate b.csv -o errors.csv")
-    assert (status, "\nNo errors." in out) == (0, True)
-    assert "also an input" in command("evaluate b.csv -o b.csv")[2]
+@pytest.mark.parametrize("source", ["a.txt", "a.csv"])
+@pytest.mark.parametrize("output", ["b.csv", "b.xlsx", "b.jsonl"])
+def test_annotates_own_output_is_read_and_said_to_prove_nothing(command, source, output):
+    sentences = ["Léa sanglote.", "Paul est furieux contre son frère.", "Le train part à midi.", "Quelle joie !"]
+    files = {"a.txt": " ".join(sentences), "a.csv": "\n".join(["texte", *sentences])}
+    command(f"annotate {source} -o {output}", files)
+    status, out, _ = command(f"evaluate {output}")
+    assert (status, "4 rows" in out, "\nNo errors." in out, "its own labels, unchanged" in out) == (0, True, True, True)
 
 
-def test_train_adds_a_label_and_its_folder_stands_alone(command):
-    rows = written.load("supplement")[0].assign(Exclamation=lambda rows: rows["sentence"].str.contains("!"))
-    files = {
-        "a.csv": rows[["sentence", "Exclamation", "joy"]].to_csv(index=False),
-        "b.txt": "Quel orage ! Le train part à midi.",
-    }
+@pytest.mark.parametrize("output", ["b.csv", "b.jsonl"])
+def test_a_users_labels_come_through_annotate(command, output):
+    command(f"annotate a.csv -o {output}", {"a.csv": "text,categories\nIl est très triste.,colère\nIl lit.,\n"})
+    out = command(f"evaluate {output} -o errors.csv")[1]
+    assert "Labels read from: 'categories'." in out
+    assert pd.read_csv("errors.csv")[["label", "error"]].to_numpy().tolist() == [["anger", "missed"]]
+    assert "also an input" in command("evaluate a.csv -o a.csv")[2]
+
+
+NAMES = ["Zoé", "Malo", "Inès", "Tom", "Lila", "Noé", "Anna", "Théo", "Rose", "Yanis"]
+DEEDS = ["ouvre la porte", "prend le bus", "range sa chambre", "lit le journal", "lave un bol", "ferme le volet"]
+
+
+def test_train_learns_a_label_admits_noise_and_its_folder_stands_alone(command):
+    rows = pd.DataFrame({"texte": [f"{name} {deed}" for name in NAMES for deed in DEEDS]})
+    rows["Bruit"], rows["Cri"] = np.random.RandomState(0).rand(2, len(rows)) < 0.4
+    rows["texte"] += rows["Cri"].map({True: " !", False: "."})
+    # Copies must stay in one fold, or the noise would seem to be learned.
+    files = {"a.csv": pd.concat([rows, rows]).to_csv(index=False), "b.txt": "Léo prend le train ! Léo lit un livre."}
     status, out, _ = command("train a.csv -o mine", files)
-    before, after = next(line for line in out.splitlines() if line.startswith("exclamation")).split()[2:6:3]
-    assert (status, before) == (0, "0.00")
-    assert float(after) > 0.7
+    share = rows["Bruit"].mean()
+    assert (status, "gain" in out, "Not learned: bruit." in out) == (0, False, True)
+    lines = {line.split()[0]: line.split() for line in out.splitlines() if line}
+    assert lines["support"] == ["support", "chance", "TF-IDF", "F1", "learned"]
+    assert (float(lines["bruit"][2]), lines["cri"][-1]) == (round(2 * share / (1 + share), 2), "yes")
+
     found = json.loads(command("annotate b.txt --model mine --format jsonl")[1])
-    assert [sentence["custom"] for sentence in found["sentences"]] == [["exclamation"], []]
+    assert ["cri" in sentence["custom"] for sentence in found["sentences"]] == [True, False]
     assert "already exists" in command("train a.csv -o mine")[2]
-    assert "exclamation" in command("evaluate a.csv --model mine")[1]
+    assert "\ncri " in command("evaluate a.csv --model mine")[1]
+    written = b"".join(Path("mine", name).read_bytes() for name in ("settings.json", "adapter.npz"))
+    assert not any(word.encode() in written.lower() for word in ("yanis", "journal", "chambre"))
+
     packed = pickle.dumps(emo.load("mine"))
-    Path("mine").rename("moved")
+    Path("mine/adapter.npz").unlink()
+    assert "damaged" in command("annotate b.txt --model mine")[2]
     assert pickle.loads(packed).annotate(files["b.txt"]).to_dict() == found | {"id": None}
-
-
-def test_cross_validation_finds_no_gain_in_noise_even_with_copied_rows(sheet, fr):
-    rows = CHALLENGE[:80].assign(noise=np.random.RandomState(0).rand(80) < 0.3)[["sentence", "noise"]]
-    found = sheet(pd.concat([rows, rows]).to_csv(index=False))
-    assert evaluating.score(found.rows, fitting.adapt(fr, found).after).loc[("noise", "f1"), "value"] < 0.55
 
 
 def test_a_rows_label_is_learned_from_the_sentence_that_earns_it(tmp_path, en):
@@ -139,47 +198,59 @@ def test_a_rows_label_is_learned_from_the_sentence_that_earns_it(tmp_path, en):
     ] == [["animal"], []]
 
 
-@pytest.fixture
-def judged(toy, tmp_path):
-    predicted = toy[list(LABELS)].assign(joy=False, pride=toy["emotional"])
-    key = judging.items(toy, predicted, 20)
-    judging.write_blind_sheet(key, toy, tmp_path / "blind.xlsx")
-
-    def judge(name, answer):
-        header, *rows = openpyxl.load_workbook(tmp_path / "blind.xlsx").active.values
-        with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, delimiter=";").writerows(
-                [header, *([*row[:-1], answer(row[-2])] for row in reversed(rows))]
-            )
-        return tmp_path / name
-
-    return key, judge
+@pytest.mark.parametrize("differs", [False, True])
+def test_a_label_is_corrected_for_a_convention_and_not_for_a_few_slips(sheet, fr, differs):
+    states = ["a très peur", "est triste", "est en colère", "lit le journal"]
+    rows = pd.DataFrame([(f"{name} {state}.", state) for name in NAMES for state in states], columns=["texte", "état"])
+    rows["tristesse"] = rows["état"].isin(states[:2] if differs else ["est triste"])
+    rows.loc[[3, 5], "tristesse"] ^= True
+    adapted = fitting.adapt(fr, sheet(rows[["texte", "tristesse"]].to_csv(index=False)))
+    assert adapted.corrected == ["sadness"] * differs
+    assert ("sadness" in adapted.annotator.annotate("Marc a très peur.").sentences[0].categories) == differs
+    assert adapted.after.equals(adapted.before) != differs
 
 
-def test_the_sheet_is_blind_and_the_majority_decides(judged):
-    key, judge = judged
-    paths = [
-        judge("a.csv", lambda _: "oui"),
-        *(judge(name, lambda label: int(label != "pride")) for name in ("b.csv", "c.csv")),
-    ]
-    assert paths[0].read_text("utf-8").splitlines()[0] == "item;previous;sentence;next;label;agree"
-    assert not key["row"].is_monotonic_increasing
-    key.to_csv(paths[0].with_name("key.csv"))
-    paths[0].with_name("blind.xlsx").unlink()
-    table = judging.table_8(*judging.read_folder(paths[0].with_name("key.csv"), paths[0].parent))
-    assert table.loc[("model but not human", "category")].tolist() == [0, len(key.query("not human")), 0]
-    assert table.loc[("human but not model", "category")].tolist() == [len(key.query("not model")), 0, 1]
+@pytest.mark.parametrize(("mended", "texts", "kept"), [(3, 300, False), (15, 300, True), (15, 10, False)])
+def test_evidence_needs_many_mended_rows_from_several_texts(mended, texts, kept):
+    truth = np.arange(300)[:, None] < 60
+    before = np.roll(truth, 20)
+    after = before | (np.arange(300)[:, None] < mended)
+    trial = Trial(truth, np.arange(300) * texts // 300, lambda choice: after if choice else before, 1)
+    assert bool(trial.choose({0: [0]})) == kept
 
 
-def test_a_missing_or_unclear_judgement_is_refused(judged):
-    key, judge = judged
-    for answer, message in [("", "have no answer"), ("bof", "neither a yes nor a no")]:
-        with pytest.raises(EmoError, match=message):
-            judging.read_judgements(key, [judge("a.csv", lambda _, answer=answer: answer)])
+@pytest.mark.parametrize("option", [fitting.CORRECTED, fitting.AFRESH])
+def test_either_candidate_can_overrule_the_model(tmp_path, en, monkeypatch, option):
+    monkeypatch.setattr(Trial, "choose", lambda _, candidates: dict.fromkeys(candidates, option))
+    rows = [f"{name} {deed}.,{int(deed == 'sobs')}" for name in NAMES for deed in ("sobs", "is furious", "reads")]
+    (tmp_path / "a.csv").write_text("\n".join(["text,anger", *rows]), encoding="utf-8")
+    adapted = fitting.adapt(en, labelled.read(tmp_path / "a.csv", en)).annotator
+    scores = [adapted.annotate(f"Marc {deed}.").sentences[0].scores["anger"] for deed in ("sobs", "reads")]
+    assert scores[0] > adapted.thresholds["anger"] > scores[1]
 
 
-def test_kappa_is_cohens():
-    first, second = (pd.DataFrame(np.random.RandomState(seed).rand(60, 2) < 0.4).assign(never=False) for seed in (0, 1))
-    found = judging.kappa(first, second, pd.Series(range(60)) // 2)["value"]
-    assert found[[0, 1]].tolist() == pytest.approx([cohen_kappa_score(first[i], second[i]) for i in (0, 1)])
-    assert np.isnan(found["never"])
+def test_adapting_to_the_same_kind_of_text_costs_no_label(corpus, fr, sheet):
+    rows = corpus.query("split == 'validation'").sample(300, random_state=0)
+    assert fitting.adapt(fr, sheet(rows[["sentence", *LABELS]].to_csv(index=False))).corrected == []
+
+
+def test_a_folder_adapted_by_0_2_0_still_gives_its_document():
+    formats = Path(__file__).parent / "formats"
+    expected = json.loads((formats / "model-2.json").read_text("utf-8"))
+    found = emo.load(formats / "model-2").annotate(expected["text"]).to_dict()
+    for sentence, before in zip(found["sentences"], expected["sentences"], strict=True):
+        assert sentence.pop("scores") == pytest.approx(before.pop("scores"), abs=0.02)
+    assert {name: found[name] for name in expected} == expected
+
+
+def test_terms_ignore_case_and_markup_and_never_change():
+    assert set(words.terms("L’<b>ÉTÉ</b>")) == set(words.terms("l'e\u0301te\u0301"))
+    assert sorted(words.terms("a !")) == [
+        92369,
+        164049,
+        271875,
+        320988,
+        534484,
+        550803,
+        895705,
+    ]  # folders of format 3 store these numbers

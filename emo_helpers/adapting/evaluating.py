@@ -8,6 +8,7 @@ from emo_helpers import metrics
 from emo_helpers.adapting.labelled import Labelled
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.errors import EmoError
+from emo_helpers.labels import MERGED
 
 MEAN = "mean of labels present"
 
@@ -19,6 +20,7 @@ class Evaluation:
     scores: pd.DataFrame
     errors: pd.DataFrame
     unknown: list[str]
+    counted_as: dict[str, str]  # finer English emotions, scored as one of the model's
 
 
 def evaluate(annotator: Annotator, sheet: Labelled) -> Evaluation:
@@ -29,17 +31,18 @@ def evaluate(annotator: Annotator, sheet: Labelled) -> Evaluation:
             f"The model has none of these labels: {', '.join(sheet.labels)}. `emo train` can teach it them. "
             f"Its own are: {', '.join(annotator.labels)}."
         )
+    gold, counted = sheet.rows.copy(), {name: MERGED[name] for name in sheet.finer if MERGED[name] in known}
+    for name, coarser in counted.items():
+        gold[coarser] |= sheet.finer[name]
     flags, best = [], []
     for document in annotator.pipe(sheet.sources):
         on = set().union(*(annotator.choose(sentence.scores) for sentence in document.sentences))
         flags.append([label in on for label in known])
         best.append([max((one.scores[label] for one in document.sentences), default=0) for label in known])
     predicted, scores = (pd.DataFrame(table, columns=known).loc[sheet.rows.index] for table in (flags, best))
-    wrong = (
-        scores.stack()[(predicted != sheet.rows[known]).stack()].rename_axis(["row", "label"]).reset_index(name="score")
-    )
+    wrong = scores.stack()[(predicted != gold[known]).stack()].rename_axis(["row", "label"]).reset_index(name="score")
     missed = pd.Series(
-        [sheet.rows.at[row, label] for row, label in zip(wrong["row"], wrong["label"], strict=True)], dtype=bool
+        [gold.at[row, label] for row, label in zip(wrong["row"], wrong["label"], strict=True)], dtype=bool
     )
     errors = wrong.assign(
         row=[sheet.numbers[row] for row in wrong["row"]],
@@ -47,9 +50,9 @@ def evaluate(annotator: Annotator, sheet: Labelled) -> Evaluation:
         text=wrong["row"].map(sheet.texts),
     )
     surest = (errors["score"] - missed).abs().sort_values(ascending=False, kind="stable").index
-    unknown = [label for label in sheet.labels if label not in known]
+    unknown = [label for label in sheet.labels if label not in (*known, *counted)]
     return Evaluation(
-        score(sheet.rows, predicted), errors.loc[surest, ["row", "label", "error", "score", "text"]], unknown
+        score(gold, predicted), errors.loc[surest, ["row", "label", "error", "score", "text"]], unknown, counted
     )
 
 

@@ -1,174 +1,215 @@
-"""Adapt a model to a user's labels: a logistic regression on what the frozen network sees, pulled towards no change."""
+"""Adapt a model to a user's labels: correct those that it has, where that clearly helps, and learn the new ones."""
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from emo_helpers import metrics
-from emo_helpers.adapting import evaluating
+from emo_helpers.adapting import baselines, evaluating, regressions
+from emo_helpers.adapting.evidence import Choice, Trial
 from emo_helpers.adapting.labelled import MOST_LABELS, Labelled
+from emo_helpers.adapting.regressions import Sentences
 from emo_helpers.annotator import folder as folders
-from emo_helpers.annotator.adapter import Adapter, features, logit, sigmoid
+from emo_helpers.annotator import words
+from emo_helpers.annotator.adapter import Adapter, features, logit, merged, sigmoid
 from emo_helpers.annotator.pipeline import Annotator, by_sentence
 from emo_helpers.errors import EmoError
 from emo_helpers.files import replacing
+from emo_helpers.labels import TYPES
 
 FOLDS = 5
 LEAST_TEXTS, LEAST_EXAMPLES = 10, 3
 MOST_SENTENCES = 200_000
-PENALTY = {"known": 150.0, "new": 15.0}  # on the squared weights of standardised features
-STEPS = 100
-TRIAL_FOLDS, TRIAL_SENTENCES = 3, 3000
-LEAST_GAIN = 0.3  # in F1, over the square root of a label's examples: less may be luck
+CORRECTED, AFRESH = range(2)  # the two candidates for a label; a new one has the second alone
 
 
 @dataclass(frozen=True)
 class Adaptation:
-    """The adapted annotator; each row's labels before, and from a fold that did not train on it; labels too rare."""
+    """The adapted annotator; each row's fold; its labels before, and from the other folds; the labels too rare."""
 
     annotator: Annotator
+    sheet: Labelled
+    folds: pd.Series
     before: pd.DataFrame
     after: pd.DataFrame
     too_rare: list[str]
 
-    def unchanged(self) -> list[str]:
-        """Return the model's own labels that no correction clearly improved, and that are left as they were."""
-        corrected = self.annotator.adapter.weights if self.annotator.adapter else {}
-        return [label for label in self.after if label not in (*corrected, *self.too_rare)]
+    @property
+    def known(self) -> list[str]:
+        """The sheet's labels that the model already had."""
+        return [label for label in self.after if label in self.annotator.scheme.LABELS]
 
-    def summary(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Return each label's cross-validated F1 before and after, and the gain with its paired interval."""
-        before, after = (evaluating.summary(evaluating.score(rows, one)) for one in (self.before, self.after))
-        gain = metrics.difference(rows, [self.after], [self.before], evaluating.mean_over(rows, self.after))
-        gains = metrics.with_interval(gain.xs("f1", level="metric"), signed=True)
-        return before[["support"]].assign(**{"F1 before": before["f1"], "F1 after": after["f1"], "gain": gains})
+    @property
+    def corrected(self) -> list[str]:
+        """Those of them whose scores were changed."""
+        return [label for label in self.known if self.annotator.adapter and label in self.annotator.adapter.weights]
+
+    @cached_property
+    def tf_idf(self) -> pd.DataFrame:
+        """Each row's new labels according to the TF-IDF baseline, in the same folds."""
+        texts, gold = self.sheet.texts[self.folds.index], self.sheet.rows[list(self.annotator.custom)]
+        parts = (self.folds == fold for fold in self.folds.unique())
+        return pd.concat(baselines.tf_idf(texts[~out], gold[~out], texts[out]) for out in parts)
+
+    def known_labels(self) -> pd.DataFrame:
+        """Return the cross-validated F1 of the model's own labels before and after, and the paired gain."""
+        before, after = self.before[self.known], self.after[self.known]
+        table = self._f1({"F1 before": before, "F1 after": after})
+        return table.assign(gain=metrics.with_interval(self._lead(after, before), signed=True))
+
+    def new_labels(self) -> pd.DataFrame:
+        """Return the F1 of chance, of TF-IDF and of the model. `learned`: its whole paired interval is above chance."""
+        after = self.after[list(self.annotator.custom)]
+        chance = baselines.chance(after)
+        table = self._f1({"chance": chance, "TF-IDF": self.tf_idf, "F1": after})
+        return table.assign(learned=(self._lead(after, chance)["ci_low"] > 0).map({True: "yes", False: "no"}))
+
+    def _f1(self, systems: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        tables = {name: evaluating.summary(evaluating.score(self.sheet.rows, one)) for name, one in systems.items()}
+        return next(iter(tables.values()))[["support"]].assign(**{name: one["f1"] for name, one in tables.items()})
+
+    def _lead(self, first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+        rows = self.sheet.rows
+        return metrics.difference(rows, [first], [second], evaluating.mean_over(rows, first)).xs("f1", level="metric")
 
 
 def adapt(base: Annotator, sheet: Labelled) -> Adaptation:
-    """Cross-validate by text or document, then fit on every row."""
+    """Run the network once over the sheet, cross-validate by text or document, then fit on every row."""
     if base.adapter:
         raise EmoError(
             "This model is already adapted. Start from the model it came from, with all your rows in one sheet."
         )
-    gold = sheet.rows[sheet.labels]
-    labels = [label for label in gold if LEAST_EXAMPLES <= gold[label].sum() < len(gold)]
-    if sheet.rows["text_id"].nunique() < LEAST_TEXTS or not labels:
-        raise EmoError(
-            f"Training needs {LEAST_TEXTS} different texts or documents, and a label that {LEAST_EXAMPLES} rows "
-            "have and some do not. A few hundred rows work better."
-        )
-    if sum(len(source.sentences) for source in sheet.sources) > MOST_SENTENCES or len(labels) > MOST_LABELS:
-        raise EmoError(f"Training takes up to {MOST_SENTENCES:,} sentences and {MOST_LABELS} labels. Use fewer.")
-    sentences = [one for one in _sentences(base, sheet) if one[0] in gold.index]
-    row_of, seen = np.array([one[0] for one in sentences]), np.array([one[2] for one in sentences], np.float32)
-    scores = pd.DataFrame([one[1] for one in sentences])
-    thresholds = dict.fromkeys(labels, 0.5) | dict(base.thresholds)
-    margins = logit(scores.reindex(columns=labels, fill_value=0.5).to_numpy()) - logit(
-        pd.Series(thresholds)[labels].to_numpy()
-    )
-    margins = margins.astype(np.float32)
-    penalties = np.array([PENALTY["known" if label in base.labels else "new"] for label in labels], np.float32)
-
-    groups = pd.factorize(sheet.rows.loc[row_of, "text_id"], sort=True)[0]
-    groups = np.random.RandomState(0).permutation(groups.max() + 1)[groups]
-    problem = _Problem(seen, margins, row_of, groups, gold[labels], penalties)
-
-    def fitted(some: np.ndarray) -> Annotator:
-        part = problem.part(some)
-        kept = zip(labels, part.fit().T, part.worth_correcting(), strict=True)
-        weights = {label: values for label, values, worth in kept if worth or label not in base.labels}
-        return replace(base, adapter=Adapter(weights) if weights else None, thresholds=thresholds)
-
-    def decided(annotator: Annotator, some: np.ndarray) -> pd.DataFrame:
-        chosen = (annotator.choose(annotator.adjusted(sentences[i][1], seen[i])) for i in np.flatnonzero(some))
-        return pd.DataFrame([[label in on for label in gold] for on in chosen], row_of[some], gold.columns)
-
-    def by_row(*parts: pd.DataFrame) -> pd.DataFrame:
-        return pd.concat(parts).groupby(level=0).any().reindex(gold.index, fill_value=False)
-
-    folds = groups % FOLDS
-    everything = np.ones(len(sentences), bool)
-    after = by_row(*(decided(fitted(folds != fold), folds == fold) for fold in np.unique(folds)))
-    rare = [label for label in gold if label not in labels]
-    return Adaptation(fitted(everything), by_row(decided(base, everything)), after, rare)
+    _check_size(sheet.rows)
+    if sum(len(source.sentences) for source in sheet.sources) > MOST_SENTENCES:
+        raise EmoError(f"Training takes up to {MOST_SENTENCES:,} sentences. Use fewer.")
+    return fit(base, sheet, [one for one in read(base, sheet) if one[0] in sheet.rows.index])
 
 
-def _sentences(base: Annotator, sheet: Labelled) -> Iterator[tuple[int, dict[str, float], np.ndarray]]:
-    """Yield each sentence's row, its scores and its features."""
+Read = tuple[int, dict[str, float], np.ndarray, np.ndarray]  # a sentence's row, scores, features and terms
+
+
+def read(base: Annotator, sheet: Labelled) -> Iterator[Read]:
+    """Yield what the network makes of each sentence. This is the slow step, and the labels play no part in it."""
     row = 0
     for source, readings in base.read(sheet.sources):
         sentences = by_sentence(source, readings)
         for _, count in source.documents():
-            for _, own in (next(sentences) for _ in range(count)):
+            for span, own in (next(sentences) for _ in range(count)):
                 if own:
                     scores = base.scheme.score(source.text, own, base.thresholds)
-                    yield row, scores, features(scores, own).astype(np.float32)
+                    yield row, scores, features(scores, own).astype(np.float32), words.terms(source.text[slice(*span)])
             row += 1
         next(sentences, None)
 
 
-@dataclass(frozen=True)
-class _Problem:
-    """By sentence: its features, the model's log-odds above each threshold, its row, and its shuffled text."""
-
-    seen: np.ndarray
-    margins: np.ndarray
-    row_of: np.ndarray
-    groups: np.ndarray
-    gold: pd.DataFrame
-    penalties: np.ndarray
-
-    def part(self, some: np.ndarray) -> "_Problem":
-        return _Problem(
-            self.seen[some], self.margins[some], self.row_of[some], self.groups[some], self.gold, self.penalties
+def _check_size(rows: pd.DataFrame) -> list[str]:
+    """Return the labels that have enough examples, and refuse a sheet with too few or too many."""
+    labels = [label for label in rows.columns.drop("text_id") if LEAST_EXAMPLES <= rows[label].sum() < len(rows)]
+    if rows["text_id"].nunique() < LEAST_TEXTS or not labels:
+        raise EmoError(
+            f"Training needs {LEAST_TEXTS} different texts or documents that the model can read, and a label that "
+            f"{LEAST_EXAMPLES} rows have and some do not. A few hundred rows work better."
         )
+    if len(labels) > MOST_LABELS:
+        raise EmoError(f"Training takes up to {MOST_LABELS} labels. Choose some with --labels.")
+    return labels
 
-    def worth_correcting(self) -> np.ndarray:
-        """Flag the labels that a correction clearly improves, in a cross-validation within these rows."""
-        order = np.unique(self.groups, return_inverse=True)[1]
-        texts = max(int(np.searchsorted(np.bincount(order).cumsum(), TRIAL_SENTENCES)), LEAST_TEXTS)
-        trial, folds = self.part(order < texts), order[order < texts] % TRIAL_FOLDS
-        corrected = trial.margins.copy()
-        for fold in np.unique(folds) if folds.any() else ():
-            corrected[folds == fold] += trial.seen[folds == fold] @ trial.part(folds != fold).fit()
-        gold = self.gold.loc[np.unique(trial.row_of)]
-        before, after = (
-            metrics.f1(gold, pd.DataFrame(logits >= 0, trial.row_of, gold.columns).groupby(level=0).any())
-            for logits in (trial.margins, corrected)
-        )
-        return (after - before > LEAST_GAIN / gold.sum().clip(lower=1) ** 0.5).to_numpy()
 
-    def fit(self) -> np.ndarray:
-        """Minimise class-weighted cross-entropy, in which a row's log-odds are those of its likeliest sentence.
+def fit(base: Annotator, sheet: Labelled, found: Sequence[Read]) -> Adaptation:
+    """Adapt a model, given what it has `read` in the sheet's labelled rows."""
+    gold = sheet.rows[sheet.labels]
+    row_of = gold.index.get_indexer([one[0] for one in found])
+    enough = _check_size(sheet.rows.iloc[np.unique(row_of)])
+    _, scores, seen, terms = zip(*found, strict=True)
+    sentences = Sentences(row_of, np.array(seen), terms)
+    texts = pd.factorize(sheet.rows["text_id"], sort=True)[0]
+    folds = np.random.RandomState(0).permutation(texts.max() + 1)[texts] % FOLDS
+    labels = list(gold)
+    new = [i for i, label in enumerate(labels) if label in enough and label not in base.labels]
+    # Types follow from the categories, whatever their own scores.
+    known = [i for i, label in enumerate(labels) if label in enough and label in base.labels and label not in TYPES]
+    thresholds = {**base.thresholds, **{labels[i]: 0.5 for i in new}}
+    edges = logit(np.array([thresholds.get(label, 0.5) for label in labels]))
+    own = logit(pd.DataFrame(scores).reindex(columns=labels, fill_value=0.5).to_numpy())
+    candidates = _Candidates(sentences, gold.to_numpy(bool)[row_of], own - edges, known, folds[row_of])
 
-        Nesterov's method, preconditioned by a bound on the curvature that all labels share up to a factor.
-        """
-        rows, starts, inverse = np.unique(self.row_of, return_index=True, return_inverse=True)
-        truth = self.gold.loc[rows].to_numpy(np.float32)
-        positive = np.clip((1 - truth).sum(axis=0) / truth.sum(axis=0).clip(1), 1, 50) ** 0.5
-        importance = 1 + (positive - 1) * truth
-        centre, spread = self.seen.mean(axis=0), self.seen.std(axis=0) + 1e-3
-        centre[-1], spread[-1] = 0, 0.1  # the constant, which is hardly penalised
-        x = (self.seen - centre) / spread
-        curvatures, axes = np.linalg.eigh(x.T @ x)
-        steps = 1 / (np.outer(curvatures.clip(0), positive) / 4 + self.penalties)
-        weights = ahead = np.zeros(steps.shape, np.float32)
-        for step in range(STEPS):
-            logits = self.margins + x @ ahead
-            top = np.maximum.reduceat(logits, starts)
-            leads = logits == top[inverse]
-            errors = importance * (sigmoid(top) - truth) / np.add.reduceat(leads, starts)
-            gradient = x.T @ (leads * errors[inverse]).astype(np.float32) + self.penalties * ahead
-            moved = (ahead - axes @ (steps * (axes.T @ gradient))).astype(np.float32)
-            weights, ahead = moved, moved + step / (step + 3) * (moved - weights)
-        unscaled = weights / spread[:, None]
-        unscaled[-1] -= centre @ unscaled
-        return unscaled.astype(float).round(7)
+    def by_row(flags: np.ndarray) -> np.ndarray:
+        table = np.zeros(gold.shape, bool)
+        table[row_of[sentences.starts]] = np.logical_or.reduceat(flags, sentences.starts)
+        return table
+
+    def labels_of(one: dict[str, float], changed: dict[str, float]) -> list[bool]:
+        on = base.choose(merged(one, changed, thresholds, base.labels))
+        return [label in on for label in labels]
+
+    @cache
+    def decoded(choice: tuple[tuple[int, int], ...]) -> np.ndarray:
+        columns, options = [column for column, _ in choice], [option for _, option in choice]
+        names = [labels[column] for column in columns]
+        changed = sigmoid(candidates.held_out[options, :, columns].T + edges[columns]).tolist()
+        pairs = zip(scores, (dict(zip(names, values, strict=True)) for values in changed), strict=True)
+        return by_row(np.array([labels_of(*pair) for pair in pairs]))
+
+    trial = Trial(gold.to_numpy(bool), texts, lambda choice: decoded(tuple(choice.items())), max(len(known), 1))
+    kept = trial.choose(dict.fromkeys(known, (CORRECTED, AFRESH)))
+    after = np.zeros(gold.shape, bool)
+    for fold in range(FOLDS):  # a fold's rows do not vouch for the corrections that they are scored with
+        vouched = trial.part(folds != fold).choose(dict.fromkeys(kept, (CORRECTED, AFRESH)))
+        after[folds == fold] = trial.decide(vouched)[folds == fold]
+    after[:, new] = by_row(candidates.held_out[AFRESH] >= 0)[:, new]
+
+    adapter = candidates.adapter({**kept, **dict.fromkeys(new, AFRESH)}, labels, edges, list(scores[0]))
+    before, decided = (pd.DataFrame(table, gold.index, labels) for table in (trial.decide({}), after))
+    annotator = replace(base, adapter=adapter, thresholds=thresholds)
+    rare = [label for label in labels if label not in enough]
+    return Adaptation(annotator, sheet, pd.Series(folds, gold.index), before, decided, rare)
+
+
+class _Candidates:
+    """Both regressions. `held_out` is (candidate, sentence, label): log-odds above the threshold, from other folds."""
+
+    def __init__(
+        self, sentences: Sentences, truth: np.ndarray, margins: np.ndarray, known: list[int], folds: np.ndarray
+    ) -> None:
+        self.sentences, self.truth, self.margins = sentences, truth, margins
+        corrected, afresh = margins.copy(), np.zeros(margins.shape)
+        for out in (folds == fold for fold in np.unique(folds)):
+            others, unseen = sentences.part(~out), sentences.part(out)
+            if known:
+                weights = regressions.correct(others, truth[~out][:, known], margins[~out][:, known])
+                corrected[np.ix_(out, known)] += unseen.seen @ weights
+            weights, vocabulary = regressions.learn(others, truth[~out])
+            afresh[out] = unseen.seen @ weights + unseen.tf_idf(vocabulary) @ vocabulary.weights
+        # A label learned afresh is cut where as many unseen rows get it as have it.
+        ranked = -np.sort(-np.maximum.reduceat(afresh, sentences.starts), axis=0)
+        counts = truth[sentences.starts].sum(axis=0).clip(1, len(ranked) - 1)
+        self.cuts = np.take_along_axis(ranked, np.array([counts - 1, counts]), axis=0).mean(axis=0)
+        self.slopes = 2 / ranked.std(axis=0).clip(0.01)
+        self.held_out = np.array([corrected, (afresh - self.cuts) * self.slopes])
+
+    def adapter(self, choice: Choice, labels: list[str], edges: np.ndarray, scored: list[str]) -> Adapter | None:
+        """Fit the chosen candidates on every row. `scored` names the first features: the model's own log-odds."""
+        corrected, afresh = ([i for i in choice if choice[i] == option] for option in (CORRECTED, AFRESH))
+        weights, vocabulary = np.zeros((self.sentences.seen.shape[1], len(labels))), None
+        if corrected:
+            truth, margins = self.truth[:, corrected], self.margins[:, corrected]
+            weights[:, corrected] = regressions.correct(self.sentences, truth, margins)
+        if afresh:
+            learned, vocabulary = regressions.learn(self.sentences, self.truth)
+            slopes = np.where(np.isin(range(len(labels)), afresh), self.slopes, 0)
+            weights += learned * slopes
+            weights[-1, afresh] += (edges - self.cuts * slopes)[afresh]
+            for i in afresh:
+                if labels[i] in scored:  # cancel the model's own log-odds, to which an adapter adds
+                    weights[scored.index(labels[i]), i] -= 1
+            vocabulary = replace(vocabulary, weights=(vocabulary.weights * slopes)[:, list(choice)].astype(np.float32))
+        return Adapter({labels[i]: weights[:, i].round(7) for i in choice}, vocabulary) if choice else None
 
 
 def check_destination(destination: Path) -> None:

@@ -19,7 +19,7 @@ from emo_helpers.annotator.pipeline import SCHEMES, Annotator, Network
 from emo_helpers.annotator.windows import Layout, Segment, Window
 from emo_helpers.errors import EmoError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUNDLED = Path(__file__).parent / "models"
 NETWORK, TOKENIZER, SETTINGS = "model.onnx", "tokenizer.json", "settings.json"
 MOST_THREADS = 8
@@ -78,7 +78,7 @@ def write_settings(folder: Path, annotator: Annotator, provenance: dict[str, Any
         "checksums": {name: _checksum(folder / name) for name in (NETWORK, TOKENIZER) if (folder / name).exists()},
     }
     if annotator.adapter:
-        settings["adapter"] = {label: weights.tolist() for label, weights in annotator.adapter.weights.items()}
+        settings |= annotator.adapter.write(folder)
     (folder / SETTINGS).write_text(json.dumps(settings, indent=1) + "\n", encoding="utf-8")
 
 
@@ -107,8 +107,7 @@ def assemble(folder: Path, settings: dict[str, Any], network: Network, threads: 
     tokenizer, layout = Tokenizer.from_file(str(folder / TOKENIZER)), Layout(**settings["layout"])
     if settings["lang"] not in SCHEMES:
         raise ValueError(f"unknown language {settings['lang']!r}")
-    weights = {label: np.array(values) for label, values in settings.get("adapter", {}).items()}
-    adapter = Adapter(weights) if weights else None
+    adapter = Adapter.read(folder, settings)
     return Annotator(settings["lang"], tokenizer, layout, settings["thresholds"], network, threads, adapter)
 
 

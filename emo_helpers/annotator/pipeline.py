@@ -13,7 +13,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from emo_helpers.annotator import english, french, language, windows
-from emo_helpers.annotator.adapter import Adapter, features
+from emo_helpers.annotator.adapter import Adapter, features, merged
 from emo_helpers.annotator.decoding import Reading, Scheme
 from emo_helpers.annotator.source import Source, Text, is_table
 from emo_helpers.annotator.splitting import Span
@@ -125,9 +125,11 @@ class Annotator:
             if i >= window.repeated
         ]
 
-    def adjusted(self, scores: dict[str, float], seen: np.ndarray) -> dict[str, float]:
-        """Return a sentence's scores after the adapter, given `adapter.features`."""
-        return self.adapter.adjust(scores, seen, self.thresholds, self.scheme.LABELS) if self.adapter else scores
+    def adjusted(self, scores: dict[str, float], seen: np.ndarray, sentence: str = "") -> dict[str, float]:
+        """Return a sentence's scores after the adapter, given `adapter.features` and its text."""
+        if not self.adapter:
+            return scores
+        return merged(scores, self.adapter.adjust(scores, seen, sentence), self.thresholds, self.scheme.LABELS)
 
     def choose(self, scores: Mapping[str, float]) -> set[str]:
         """Return the labels that are on, the user's own included."""
@@ -152,7 +154,7 @@ class Annotator:
         scheme = self.scheme
         scores = scheme.score(text, readings, self.thresholds) if readings else dict.fromkeys(self.labels, 0.0)
         if readings and self.adapter:
-            scores = self.adjusted(scores, features(scores, readings))
+            scores = self.adjusted(scores, features(scores, readings), text[slice(*span)])
         on = self.choose(scores)
         known = on.difference(self.custom)
         modes, types, categories = (
