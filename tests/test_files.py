@@ -98,6 +98,7 @@ SAVED = {
     "genre.csv": as_csv([["id", "avis", "genre"], *([*row, "texte"] for row in ROWS[1:])]),
     "two-cell-title.xlsx": workbook(data=[["Classe", "CM2"], [], ["id", "avis"], *ROWS[1:]]),
     "titled.xlsx": workbook(notes=[["À lire"]], data=[["Relevé"], [], *ROWS, [None, ""]]),
+    "text-first.csv": as_csv([["Relevé", ""], [], ["dit", "id"], *(row[::-1] for row in ROWS[1:])]),
     "dated.csv": as_csv([["Réponses", "2"], ["Exporté le 3 mars"], [], *ROWS]),
     "shifted.xlsx": workbook(data=[[], [None, "Relevé"], *([None, *row] for row in ROWS)]),
     "rows.jsonl": "\ufeff" + "\r\n\r\n".join(json.dumps({"id": id, "Text": text}) for id, text in ROWS[1:]),

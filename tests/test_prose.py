@@ -108,6 +108,7 @@ def test_markdown_gives_its_prose_and_headings():
     found = plain.markdown(source.encode())
     assert found.text == "Titre\n\nLise est furieuse,\ndit-on <b>."
     assert [one.title for one in found.chapters] == ["Titre"]
+    assert plain.markdown(source.replace("\n", " \r", 3).encode()) == found
     assert "front matter" in found.notices[0]
 
 
@@ -211,9 +212,10 @@ def test_a_page_reads_the_same_in_each_encoding(declared, real):
     assert pages.html(f'<meta charset="{declared}"><p>Son cœur a cédé.'.encode(real)).text == "Son cœur a cédé."
 
 
-def test_html_that_is_named_txt_is_read_as_html(tmp_path):
+def test_a_whole_page_that_is_named_txt_is_read_as_html(tmp_path):
     path = tmp_path / "a.txt"
-    for text, read_as, expected in [("<p>Un</p>", None, "Un"), ("<p>Un</p>", "txt", None), ("<p> ouvre.", None, None)]:
+    page = "<!DOCTYPE html><p>Un</p>"
+    for text, read_as, expected in [(page, None, "Un"), (page, "txt", None), ("<p>Un</p>", None, None)]:
         path.write_text(text, encoding="utf-8")
         assert Input.of(path, read_as=read_as).prose().text == (expected or text)
 
@@ -329,7 +331,11 @@ def test_a_text_that_only_mentions_gutenberg_is_whole():
 
 
 def test_chapter_lines_are_found_but_not_sentences_or_a_table_of_contents():
-    titles = ["CHAPTER IV", "Chapitre 4 : la fête", "Chapter Twenty-One. Home", "XII", "Épilogue"]
+    titles = ["CHAPTER IV", "Chapitre 4 : la fête", "Chapter Twenty-One. Home", "Épilogue"]
     body = f"\n\n{SAD * 6}\nChapter 4 was the hardest, said\nI.\n\n"
     text = "\n".join(titles[:3]) + body + "".join(title + body for title in titles)
     assert [one.title for one in plain.text(text.encode()).chapters] == titles
+    numerals = ["I", "II--La fête", "III. Seule"]
+    text = "".join(title + body for title in numerals)
+    assert [one.title for one in plain.text(text.encode()).chapters] == numerals
+    assert [one.title for one in plain.text(f"Chapitre 1{body}{text}".encode()).chapters] == ["Chapitre 1"]

@@ -31,8 +31,8 @@ def delimited(data: bytes, choices: Choices, delimiters: str = ";,\t|") -> Sheet
         # Tab-separated files and lists are often typed with no quoting at all: "Viens", dit-il.
         rows = _records(text, delimiter=delimiter, quoting=csv.QUOTE_NONE)
     if text.startswith(f"sep={delimiter}"):  # a hint to Excel
-        rows[0] = []
-    return table(bounded(rows), choices, delimiter.strip(_ONE_COLUMN))
+        rows = bounded([[], *rows[1:]])
+    return table(rows, choices, delimiter.strip(_ONE_COLUMN))
 
 
 def _records(text: str, **dialect: Any) -> list[Row]:

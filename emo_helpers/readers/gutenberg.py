@@ -27,7 +27,7 @@ def books(text: str) -> list[Span]:
         return [(0, len(text))]
     spans: list[Span] = []
     start: int | None = 0
-    for marker in _MARKER.finditer(text):
+    for marker in _MARKER.finditer(text.replace("\xa0", " ")):
         if marker["start"]:
             start = marker.end()
         elif start or (start == 0 and marker["end"]):

@@ -24,7 +24,6 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECAS
 # Page numbers and calls to notes, which would land in the middle of a sentence, and Wikipedia's "[edit]".
 _MARKS = {"pagenum", "pagebreak", "doc-pagebreak", "noteref", "doc-noteref", "fnanchor", "mw-editsection"}
 _LIKE_WINDOWS_1252 = (None, "ascii", "latin_1", "utf_8", "utf_16")  # as browsers read a page that is not Unicode
-_WHOLE_PAGE = re.compile(r"\s*<(?:\?xml\b|!doctype html|(?:html|head|body|div|p|h[1-6])[\s>])", re.IGNORECASE)
 
 
 def html(data: bytes) -> Prose:
@@ -33,8 +32,8 @@ def html(data: bytes) -> Prose:
 
 
 def is_html(text: str) -> bool:
-    """Say whether a text is HTML from its first tag to its last."""
-    return bool(_WHOLE_PAGE.match(text) and re.search(r"(?i)</(html|body|div|p|h[1-6])>\s*\Z", text[-200:]))
+    """Say whether a text is a whole page. The annotator itself reads past a few tags."""
+    return bool(re.match(r"(?i)\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)[\s>]", text))
 
 
 def parse(data: bytes) -> Element:

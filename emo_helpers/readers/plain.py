@@ -20,12 +20,13 @@ _CHAPTER = re.compile(
     r"(?<![^\r\n])[ \t]*+(?P<title>"
     rf"(?P<name>(?:Chap(?:ter|itre)|CHAP(?:TER|ITRE|\.))[ \xa0]+(?i:the )?{_NUMBER}|[EÉ](?i:pilogue)|P(?i:rologue))\b"
     r"(?:[ \xa0]*+[-.:–—][^\r\n]{0,150}|[ \t]++[A-ZÀ-Ý«“][^\r\n]{0,150})?"
-    r"|(?P<numeral>[IVXL]{1,8})\.?)[ \t]*+(?![^\r\n])"
+    r"|(?P<numeral>[IVXL]{1,8})(?:\.|(?:\.| ?[-–—]+) ?[A-ZÀ-Ý][^\r\n]{0,70}(?=\r?\n[ \t]*\r?\n))?)[ \t]*+(?![^\r\n])"
 )
 _BLANK_LINE_BEFORE = re.compile(r"(?:\A|\n[ \t]*\r?\n|\r\r)\s*\Z")
 _ENTRY = 150  # characters: less lies between two entries of a table of contents, and more in a chapter
 _SETTINGS = "title|titre|author|auteur|date|lang|language|tags|layout|description|category|slug"
-_FRONT_MATTER = re.compile(rf"\A---\r?\n(?=(?:[a-z_][\w-]*|(?i:{_SETTINGS})):).*?\n(?:---|\.\.\.)\r?\n", re.DOTALL)
+# Settings, not lines of dialogue between two rules: the first key is in lower case, or is a usual one.
+_FRONT_MATTER = re.compile(rf"(?s)\A---[ \t]*\n(?=(?:[a-z_][\w-]*|(?i:{_SETTINGS})):).*?\n(?:---|\.\.\.)[ \t]*\n")
 
 
 def text(data: bytes) -> Prose:
@@ -36,11 +37,12 @@ def text(data: bytes) -> Prose:
 
 def _headings(whole: str) -> list[Heading]:
     """Find lines such as "CHAPTER IV", less those of a table of contents: close together, and met again later."""
-    lines = [
-        line
-        for line in _CHAPTER.finditer(whole)
-        if line["name"] or _BLANK_LINE_BEFORE.search(whole[max(line.start() - 200, 0) : line.start()])
-    ]
+    found = list(_CHAPTER.finditer(whole))
+    lines = [line for line in found if line["name"]]
+    if not any(line["name"][0] == "C" for line in lines):  # else a numeral alone marks a section of a chapter
+        apart = [line for line in found if _BLANK_LINE_BEFORE.search(whole[max(line.start() - 200, 0) : line.start()])]
+        if {"I", "II"} <= {line["numeral"] for line in apart}:
+            lines = apart
     names = [fold(line["name"] or line["numeral"]) for line in lines]
     last = {name: i for i, name in enumerate(names)}
     gaps = [_ENTRY, *(below.start() - above.end() for above, below in pairwise(lines)), _ENTRY]
@@ -55,7 +57,7 @@ def markdown(data: bytes) -> Prose:
     """Return the prose, without its markup, fenced code, link addresses and front matter."""
     from markdown_it import MarkdownIt
 
-    source, cut = _FRONT_MATTER.subn("", decode(data))
+    source, cut = _FRONT_MATTER.subn("", re.sub(r"\r\n?", "\n", decode(data)))
     tokens = MarkdownIt("js-default").disable("code").parse(source)  # in a story, an indented paragraph is prose
     blocks = []
     for opening, token in pairwise(tokens):
@@ -67,7 +69,7 @@ def markdown(data: bytes) -> Prose:
 
 def conllu(data: bytes) -> Prose:
     """Return a treebank's sentences as they were written, a paragraph each."""
-    sentences = re.findall(r"(?m)^# ?text ?=(.*)", decode(data))
+    sentences = re.findall(r"(?<![^\r\n])#\s?text\s?=([^\r\n]*)", decode(data))
     if data.strip() and not sentences:
         raise EmoError("it has no `# text =` line, which is where CoNLL-U keeps a sentence as it was written.")
     return Prose.of(map(Block, sentences))

@@ -87,10 +87,8 @@ class Sheet:
 
     def _is_data(self, column: int) -> bool:
         """Over numbers or dates, a header has a word and data has one more. Elsewhere, only a question is a name."""
-        cells = ([name, *_column(self.rows, i)] for i, name in enumerate(self.header))
-        over_numbers = [name for name, *below in cells if below and all(cell[0].isdigit() for cell in below)]
-        if over_numbers:
-            return all(name[:1].isdigit() for name in over_numbers)
+        if over_numbers := _over_numbers(self.header, self.rows):
+            return all(name[0].isdigit() for name in over_numbers)
         name = self.header[column].strip()
         return is_prose(name) and not (len(self.header) > 1 and name.endswith(("?", ":")))
 
@@ -139,12 +137,13 @@ def _header_row(rows: list[Row], first: int, choices: Choices) -> int:
     header, above = rows[top], [rows[i] for i in used if i < top]
     if not above:
         return first
-    # A row with something in the column of text could be data. Only under a header that names that column can a cell
-    # alone in its row be a title, or a first row that is set apart.
+    # A row with something in the column of text could be data. Only above a row that is plainly a header is it a
+    # title: if it is a cell alone, or a first row that is set apart.
     texts = prose(top, range(len(header)))
-    if names := choices.names(header, likely=True):
-        apart = filled(above[0]) == 1 or not filled(rows[top - 1])
-        texts, above = names, [row for row in above[apart:] if not filled(row) == 1 < filled(header)]
+    names, gap = choices.names(header, likely=True), not filled(rows[top - 1])
+    if names or (gap and any(name[0].isalpha() for name in _over_numbers(header, rows[top + 1 : top + SAMPLE]))):
+        apart = gap or filled(above[0]) == 1
+        texts, above = names or texts, [row for row in above[apart:] if not filled(row) == 1 < filled(header)]
     if any(filled(row[column : column + 1]) for row in above for column in texts or [left]):
         raise EmoError(
             f"its header could be row {first + 1} ({quoted(rows[first][:5])}) or row {top + 1} ({quoted(header[:5])}). "
@@ -160,7 +159,7 @@ def bounded(rows: Iterable[Sequence[Any]], *, trimmed: bool = True) -> list[Row]
     for row in rows:
         kept.append(list(row))
         cells += len(row)
-        if not trimmed or filled(row):
+        if not trimmed or any(as_text(cell).strip() for cell in row):
             last = len(kept)
         if last > MAX_ROWS + OPENING or len(kept) > 2 * MAX_ROWS or cells > MAX_CELLS:
             raise EmoError(f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Divide it.")
@@ -193,6 +192,12 @@ def holds_prose(rows: list[Row], column: int) -> bool:
     """Say whether at least half of a column's filled cells read like sentences."""
     cells = _column(rows, column)
     return 2 * sum(map(is_prose, cells)) >= len(cells) > 0
+
+
+def _over_numbers(header: Row, rows: list[Row]) -> list[str]:
+    """Return the names of the columns that hold numbers or dates."""
+    columns = ((as_text(name).strip(), _column(rows, i)) for i, name in enumerate(header))
+    return [name for name, cells in columns if name and cells and all(cell[0].isdigit() for cell in cells)]
 
 
 def _column(rows: list[Row], column: int) -> list[str]:

@@ -89,6 +89,8 @@ def _blocks(element: Element, styles: _Styles, hidden: bool = False) -> Iterator
                 carried = ""
             for box in boxes:
                 yield from _blocks(box, styles)
+        elif name(child) == "r":  # outside any paragraph, as some programs write it
+            carried += "" if styles.is_hidden(child, hidden) else "".join(_words(child, styles, hidden, []))
         elif name(child) not in _UNSEEN and len(child):
             yield Block(carried)
             carried = ""
