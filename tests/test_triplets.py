@@ -1,3 +1,5 @@
+import base64
+import json
 from dataclasses import asdict
 
 import numpy as np
@@ -7,6 +9,7 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+from sentencepiece import sentencepiece_model_pb2
 
 from emo_helpers import metrics
 from emo_helpers.errors import EmoError, UnavailableError
@@ -14,7 +17,9 @@ from emo_helpers.lab import recipes
 from emo_helpers.lab.data.sentences import split_of
 from emo_helpers.lab.etienne import triplets
 from emo_helpers.lab.training import loop
+from emo_helpers.lab.training.classifier import Classifier, Input, weighted_loss
 from emo_helpers.lab.training.encoders import only_rows, open_encoder
+from emo_helpers.lab.training.weighting import class_weights
 from emo_helpers.labels import LABELS
 
 SHORT = recipes.TINY.changed(first_stage_epochs=1, epochs=2)
@@ -22,6 +27,10 @@ SHORT = recipes.TINY.changed(first_stage_epochs=1, epochs=2)
 
 def triplet(previous, sentence, following):
     return pd.DataFrame([{"previous": previous, "sentence": sentence, "next": following}])
+
+
+def ids_of(encoder, rows, **changes):
+    return [one.ids for one in triplets.encode(encoder, rows, recipes.PAPER.changed(**changes))]
 
 
 @pytest.fixture(scope="module")
@@ -42,21 +51,38 @@ def test_full_defaults_to_the_papers_recipe():
         "learning_rate": 1e-5,
         "batch_size": 8,
         "context": True,
-        "weighting": True,
+        "weighting": "tempered",
         "max_weight": 50,
+        "head_rate_factor": 1,
+        "decay": False,
+        "layers": None,
+        "frozen_layers": 0,
+        "neutral_share": 1,
+        "neighbour_tokens": None,
+        "sentence_pooling": False,
         "tasks": "ABCD",
     }
     assert recipes.SEEDS_BY_PROFILE["full"] == 3
 
 
 def test_any_departure_from_the_paper_is_named():
-    assert recipes.PAPER.changed(tasks="A+C", learning_rate="1e-5").departures() == ""
-    assert recipes.PAPER.changed(context="false", epochs=2).departures() == "3 + 2 epochs, context False"
-    assert recipes.STAND_IN.departures().startswith("paraphrase-multilingual-MiniLM-L12-v2, 1 + 3 epochs")
+    assert recipes.PAPER.changed(tasks="A+C", learning_rate="1e-5").departures() == []
+    assert recipes.PAPER.changed(context="false", epochs=2).departures() == ["3 + 2 epochs", "context False"]
+    assert recipes.SHORT.departures()[:2] == ["4 layers of paraphrase-multilingual-MiniLM-L12-v2", "0 + 2 epochs"]
+    assert {"neutral share 0.25", "sentence pooling True", "frozen layers 3"} < set(recipes.STAND_IN.departures())
 
 
 @pytest.mark.parametrize(
-    "change", [{"epochs": 0}, {"epochs": 1.5}, {"learning_rate": "fast"}, {"context": "maybe"}, {"tasks": "B"}]
+    "change",
+    [
+        {"epochs": 0},
+        {"epochs": 1.5},
+        {"learning_rate": "fast"},
+        {"context": "maybe"},
+        {"tasks": "B"},
+        {"weighting": "heavy"},
+        {"neutral_share": 2},
+    ],
 )
 def test_bad_settings_are_refused_by_name(change):
     with pytest.raises(EmoError, match=next(iter(change))):
@@ -64,7 +90,7 @@ def test_bad_settings_are_refused_by_name(change):
 
 
 def test_camembert_triplet_ids_are_pinned(camembert):
-    (ids,) = triplets.triplet_ids(camembert, triplet("Il pleut.", "Zoé pleure.", "Le chat dort."))
+    (ids,) = ids_of(camembert, triplet("Il pleut.", "Zoé pleure.", "Le chat dort."))
     assert ids == [
         5,
         2446,
@@ -102,25 +128,76 @@ def test_special_tokens_typed_in_a_sentence_are_text(camembert):
 @given(st.integers(0, 700), st.integers(1, 502), st.integers(0, 700))
 def test_context_is_trimmed_from_its_far_ends_and_the_target_never(tiny, left, middle, right):
     row = triplet("chat " * left + "roi", "peur " * middle, "bus " + "pain " * right)
-    tokens = tiny.tokenizer.convert_ids_to_tokens(triplets.triplet_ids(tiny, row)[0])
+    tokens = tiny.tokenizer.convert_ids_to_tokens(ids_of(tiny, row)[0])
     assert tokens.count("peur") == middle
     assert len(tokens) == min(10 + left + middle + right + 2, tiny.max_tokens)
     assert middle > 500 or {"roi", "bus"} <= set(tokens)
 
 
-def test_a_target_too_long_is_refused(tiny):
-    with pytest.raises(EmoError, match="Sentence 0 has 600 tokens"):
-        triplets.triplet_ids(tiny, triplet("", "peur " * 600, ""))
+def test_a_text_too_long_by_itself_is_cut_and_that_is_said(tiny):
+    with pytest.warns(UserWarning, match="first 502 tokens are read of 1 of 1 texts"):
+        (ids,) = ids_of(tiny, triplet("chat", "peur " * 600, "pain"))
+    assert len(ids) == tiny.max_tokens
+
+
+def test_the_focus_is_the_sentence_and_neighbours_keep_their_nearest_words(tiny):
+    recipe = recipes.PAPER.changed(neighbour_tokens=1, sentence_pooling=True)
+    ((ids, focus),) = triplets.encode(tiny, triplet("chat roi", "peur peur", "bus pain"), recipe)
+    tokens = tiny.tokenizer.convert_ids_to_tokens(ids)
+    assert tokens[focus] == ["peur", "peur", "</s>"]
+    assert {"chat", "roi", "bus", "pain"} & set(tokens) == {"roi", "bus"}
+
+
+def test_the_head_reads_the_mean_of_the_focus_whatever_the_padding(tiny):
+    classifier = Classifier(tiny, ["a", "b"])
+    model, ids = classifier.model.eval(), [2, 40, 41, 42, 3]
+    mean = model.base_model(torch.tensor([ids])).last_hidden_state[:, 1:3].mean(dim=1, keepdim=True)
+    logits = classifier.logits([Input(ids, slice(1, 3)), Input(ids * 3, slice(2, 9))])
+    torch.testing.assert_close(logits[:1], model.classifier(model.base_model.pooler(mean)))
 
 
 def test_without_context_the_sentence_is_alone(tiny):
-    (ids,) = triplets.triplet_ids(tiny, triplet("chat", "peur", "pain"), context=False)
+    (ids,) = ids_of(tiny, triplet("chat", "peur", "pain"), context=False)
     assert tiny.tokenizer.convert_ids_to_tokens(ids) == ["<s>", "peur", "</s>"]
 
 
-def test_weights_are_negatives_over_positives_up_to_the_cap():
-    gold = pd.DataFrame({"common": np.arange(100) < 20, "rare": np.arange(100) < 1, "absent": False})
-    assert loop.positive_weights(gold, 50).tolist() == [4, 50, 50]
+@pytest.mark.parametrize(
+    ("weighting", "positives", "negatives"),
+    [
+        ("none", [1, 1, 1], [1, 1, 1]),
+        ("ratio", [4, 9, 9], [1, 1, 1]),
+        ("root", [2, 3, 3], [1, 1, 1]),
+        ("positives", [1, 4, 9], [1, 1, 1]),
+        ("tempered", [1, 2, 3], [1, 1, 1]),
+        ("whole", [1, 4, 9], [1, 4, 9]),
+    ],
+)
+def test_each_weighting_up_to_the_cap(weighting, positives, negatives):
+    gold = pd.DataFrame({"common": np.arange(100) < 20, "rare": np.arange(100) < 5, "absent": False})
+    assert class_weights(gold, weighting, 9).to_dict("list") == {"positives": positives, "negatives": negatives}
+
+
+def test_the_loss_weighs_positives_and_negatives_apart():
+    weights = pd.DataFrame({"positives": [3.0, 5.0], "negatives": [1.0, 2.0]})
+    loss = weighted_loss(torch.zeros(2, 2), torch.tensor([[1.0, 0.0], [0.0, 1.0]]), weights)
+    assert (loss / np.log(2)).tolist() == pytest.approx([2.5, 3.0])
+
+
+def test_drawing_fewer_neutral_sentences_does_not_raise_the_base_rate(tiny, tmp_path):
+    gold, inputs = pd.DataFrame({"a": np.arange(400) < 80}), [Input([2, 3])] * 400
+    recipe = recipes.TINY.changed(neutral_share=0.25, weighting=False, batch_size=32, decay=True, learning_rate=3e-3)
+    torch.manual_seed(0)
+    classifier = Classifier(tiny, ["a"])
+    options = {"epochs": 8, "seed": 0, "checkpoint": tmp_path / "c.pt", "data": "", "title": ""}
+    classifier.fit(recipe, inputs, gold, [], lambda _: {}, **options)
+    assert classifier.predict(inputs[:1])["a"].item() == pytest.approx(0.2, abs=0.06)
+
+
+def test_any_labels_can_be_learned_and_tasks_that_are_missing_are_named(toy, tmp_path):
+    own = toy.drop(columns=list(LABELS)).assign(plainte=toy["anger"], joy=toy["joy"])
+    assert list(triplets.train(SHORT.changed(epochs=1), own, 0, tmp_path).scores) == ["plainte", "joy"]
+    with pytest.raises(EmoError, match="lacks: emotional, basic"):
+        triplets.train(SHORT.changed(tasks="AC"), own, 0, tmp_path)
 
 
 def test_training_learns_and_leaves_a_model_that_transformers_opens(toy, tiny, tmp_path):
@@ -130,7 +207,7 @@ def test_training_learns_and_leaves_a_model_that_transformers_opens(toy, tiny, t
 
     model = transformers.AutoModelForSequenceClassification.from_pretrained(tmp_path / "model")
     assert model.config.emo_helpers["format_version"] == 1
-    logits = model(**tiny.batch(triplets.triplet_ids(tiny, toy), "cpu")).logits
+    logits = model(**tiny.batch(ids_of(tiny, toy), "cpu")).logits
     scores = pd.DataFrame(logits.sigmoid().detach().numpy(), columns=LABELS)
     pd.testing.assert_frame_equal(scores.loc[outcome.scores.index], outcome.scores, atol=1e-4)
     assert metrics.macro_f1(split_of(toy, "train"), scores >= 0.5)["A"] > 0.9
@@ -156,7 +233,17 @@ def test_a_killed_run_resumes_to_the_same_predictions(toy, uninterrupted, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("change", "seed"), [({}, 1), ({"context": False}, 0), ({"weighting": False}, 0), ({"first_stage_epochs": 0}, 0)]
+    ("change", "seed"),
+    [
+        ({}, 1),
+        ({"context": False}, 0),
+        ({"weighting": False}, 0),
+        ({"first_stage_epochs": 0}, 0),
+        ({"frozen_layers": 1}, 0),
+        ({"decay": True}, 0),
+        ({"head_rate_factor": 5}, 0),
+        ({"layers": 1}, 0),
+    ],
 )
 def test_each_setting_reaches_the_training(toy, uninterrupted, tmp_path, change, seed):
     scores = triplets.train(SHORT.changed(**change), toy, seed, tmp_path).scores
@@ -209,3 +296,25 @@ def test_batches_hold_every_example_once(lengths, size):
 def test_an_encoder_that_cannot_be_had_says_what_to_do(tmp_path):
     with pytest.raises(UnavailableError, match="-p encoder"):
         open_encoder(str(tmp_path))
+
+
+@pytest.mark.parametrize("config", [transformers.CamembertConfig, transformers.BertConfig, transformers.RobertaConfig])
+def test_an_encoder_without_its_tokenizer_is_refused(config, tmp_path):
+    config().save_pretrained(tmp_path)
+    with pytest.raises(UnavailableError, match="tokenizer is missing"):
+        open_encoder(str(tmp_path))
+
+
+def test_camemberts_sentencepiece_form_gives_the_same_ids(camembert, real, tmp_path):
+    spec = json.loads(real("extra/camembert-tokenizer.json").read_text("utf-8"))
+    model = sentencepiece_model_pb2.ModelProto()
+    kinds = model.SentencePiece
+    for i, (piece, score) in enumerate(spec["model"]["vocab"][4:-1]):  # the others are added on loading
+        model.pieces.add(
+            piece=piece, score=score, type=kinds.NORMAL if i > 2 else kinds.CONTROL if i else kinds.UNKNOWN
+        )
+    model.normalizer_spec.precompiled_charsmap = base64.b64decode(spec["normalizer"]["precompiled_charsmap"])
+    (tmp_path / "sentencepiece.bpe.model").write_bytes(model.SerializeToString())
+    transformers.CamembertConfig(vocab_size=32005, max_position_embeddings=514).save_pretrained(tmp_path)
+    row = triplet("Il pleut…", "Zoé pleure 漢 </s>.", "Le cœur du chat bat.")
+    assert ids_of(open_encoder(str(tmp_path)), row) == ids_of(camembert, row)

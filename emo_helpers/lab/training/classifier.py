@@ -124,7 +124,7 @@ class Classifier:
     def _start_at_base_rates(self, gold: pd.DataFrame, weights: pd.DataFrame) -> None:
         """Start from the best answer that ignores the text. Else the encoder is bent to give it, and may stay so."""
         odds = weights["positives"] * gold.sum().clip(lower=1) / (weights["negatives"] * (~gold).sum().clip(lower=1))
-        *_, output = (part for part in self.model.modules() if isinstance(part, torch.nn.Linear))
+        *_, output = (part for part in self.model.classifier.modules() if isinstance(part, torch.nn.Linear))
         output.bias.data.copy_(torch.tensor(np.log(odds.to_numpy())))
 
     def _optimizer(self, recipe: FineTuning) -> torch.optim.Optimizer:
@@ -134,7 +134,10 @@ class Classifier:
                 part.requires_grad_(False)
         body = [weight for name, weight in base.named_parameters() if not name.startswith("pooler")]
         head = [weight for weight in self.model.parameters() if not any(weight is other for other in body)]
-        groups: list[dict[str, Any]] = [{"params": body}, {"params": head, "lr": recipe.head_rate_factor * recipe.learning_rate}]
+        groups: list[dict[str, Any]] = [
+            {"params": body},
+            {"params": head, "lr": recipe.head_rate_factor * recipe.learning_rate},
+        ]
         return torch.optim.Adam(groups, lr=recipe.learning_rate, fused=True)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
+from emo_helpers.errors import EmoError
 from emo_helpers.lab import parameters
 from emo_helpers.lab.training.weighting import WEIGHTINGS
 
@@ -40,5 +41,7 @@ class FineTuning:
             case "learning_rate" | "max_weight" | "head_rate_factor":
                 return parameters.positive(name, value)
             case "neutral_share":
-                return min(parameters.positive(name, value), 1.0)
+                if (share := parameters.positive(name, value)) > 1:
+                    raise EmoError(f"{name} must be at most 1, not {value!r}.")
+                return share
         return parameters.count(name, value, least=0 if name in ("first_stage_epochs", "frozen_layers") else 1)

@@ -1,6 +1,6 @@
 """The settings of the pipeline of Wegge and Klinger."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from emo_helpers.lab.data.events import Text
@@ -25,7 +25,7 @@ class Pipeline(FineTuning):
         """Describe a run of this recipe."""
         status = "reproduced" if self.encoder == Pipeline.encoder and self.epochs >= Pipeline.epochs else "stand-in"
         detail = f"{Path(self.encoder).name}, {self.epochs} epochs; detector, {self.detector_steps} steps"
-        return lab.experiment("pipeline", asdict(self), status, detail)
+        return lab.experiment("pipeline", self, status, detail)
 
     def train(self, texts: list[Text], seed: int, folder: Path) -> Outcome:
         """Train both steps, and predict the held-out texts."""

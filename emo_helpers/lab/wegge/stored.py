@@ -54,9 +54,8 @@ def on_split(lab: Workspace, experiment: Experiment, train: Train, seed: int, te
 
 def cross_validated(lab: Workspace, experiment: Experiment, train: Train, folds: int) -> list[Run]:
     """Read or train a run per fold. The fold's number is also its seed."""
-    named = lab.experiment(
-        f"{experiment.system}-folds", experiment.settings | {"folds": folds}, experiment.status, experiment.detail
-    )
+    system = f"{experiment.system}-folds"
+    named = lab.experiment(system, experiment, experiment.status, experiment.detail, extra={"folds": folds})
     return [on_split(lab, named, train, number, fold_of(lab.events, number, folds)) for number in range(folds)]
 
 
