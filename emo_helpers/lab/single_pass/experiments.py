@@ -8,7 +8,7 @@ from typing import Any
 
 from emo_helpers.annotator import folder as folders
 from emo_helpers.lab.data import glozz, sources, written
-from emo_helpers.lab.identity import Experiment
+from emo_helpers.lab.identity import Experiment, digest
 from emo_helpers.lab.runs import Outcome, Run
 from emo_helpers.lab.single_pass import recipes
 from emo_helpers.lab.single_pass.english import Crowd, English
@@ -63,8 +63,11 @@ class Plan:
 
     def run(self, lab: Workspace, task: Task | None = None) -> Run:
         """Train it, on its own task or the one given. Under the quick profile, read its stored predictions."""
-        task = task or self.task(lab)
-        return lab.run(self.experiment(lab), 0, partial(self._outcome, lab, task, 0), data=task.data)
+        if task:  # under another name, to leave the plan's own model in its folder
+            system = f"{self.system}-on-{digest(str(task.data.fingerprints))[:6]}"
+            return replace(self, system=system, task=lambda _: task).run(lab)
+        own = self.task(lab)
+        return lab.run(self.experiment(lab), 0, partial(self._outcome, lab, own, 0), data=own.data)
 
     def folds(self, lab: Workspace, count: int) -> list[Run]:
         """Do the same for each fold of the English corpus."""

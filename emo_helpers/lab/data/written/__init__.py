@@ -46,19 +46,17 @@ def contents(names: Iterable[str]) -> dict[str, str | None]:
 
 
 def near_copies(lang: str) -> dict[str, str]:
-    """Return each challenge sentence that is worded much like one of the supplements, with the likest of those."""
+    """Return each challenge sentence that is worded much like one of the supplements, with that one, closest first."""
 
     def words(names: Iterable[str]) -> dict[str, set[str]]:
         sentences = (plain(line) for name in names for _, *lines in blocks(read(name)) for line in lines)
         return {sentence: set(re.findall(r"\w+", sentence.casefold())) or {sentence} for sentence in sentences}
 
-    seen, found = words(SUPPLEMENTS[lang]), {}
+    seen, found = words(SUPPLEMENTS[lang]), []
     for sentence, own in words([CHALLENGE[lang]]).items():
         shares = ((len(own & its) / len(own | its), other) for other, its in seen.items() if not own.isdisjoint(its))
-        share, likest = max(shares, default=(0.0, ""))
-        if share >= NEAR_COPY:
-            found[sentence] = likest
-    return found
+        found.append((*max(shares, default=(0.0, "")), sentence))
+    return {sentence: other for share, other, sentence in sorted(found, reverse=True) if share >= NEAR_COPY}
 
 
 def parse(marked_up: str) -> tuple[pd.DataFrame, Units]:
