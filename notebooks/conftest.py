@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from nbval.plugin import IPyNbCell
 
+from emo_helpers.lab import paths
 from emo_helpers.lab.data import emotexttokids, glozz, sources, xenvent
 from emo_helpers.lab.etienne import lexicons
 
@@ -17,14 +18,12 @@ NEEDS = {
     "lexicons.emotaix(": lexicons.EMOTAIX,
     "lexicons.feel(": lexicons.FEEL,
 }
+SCRATCH = pytest.StashKey()
 
 
 def pytest_configure(config):
-    """Kernels inherit this: they neither see nor change the reader's own runs/, and publish nothing."""
-    folder = TemporaryDirectory()
-    config.add_cleanup(folder.cleanup)
-    os.environ["EMO_OUTPUT_DIR"] = folder.name
-    os.environ.pop("EMO_PUBLISH", None)
+    config.stash[SCRATCH] = TemporaryDirectory()
+    config.add_cleanup(config.stash[SCRATCH].cleanup)
 
 
 def pytest_runtest_setup(item):
@@ -39,3 +38,6 @@ def pytest_runtest_setup(item):
             pytest.skip(reason)
     # Progress bars depend on the machine's speed, and are not stored.
     item.parent.skip_compare = (*item.parent.skip_compare, "stderr")
+    # The kernel, not yet started, inherits these. It neither sees nor changes the reader's runs/, nor publishes.
+    os.environ["EMO_OUTPUT_DIR"] = f"{item.config.stash[SCRATCH].name}/{item.path.stem}"
+    os.environ.pop(paths.PUBLISH, None)

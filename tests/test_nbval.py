@@ -12,13 +12,15 @@ from emo_helpers.lab.data import emotexttokids
 
 CELLS = {
     "parameters": "profile = 'quick'",
-    "setup": "import sys, pandas as pd\nfrom emo_helpers.lab import outputs, plots\nprint('50%', file=sys.stderr)",
+    "setup": "import sys, pandas as pd\nfrom emo_helpers.lab import outputs, paths\n"
+    "from emo_helpers.lab.report import plots\nlab = outputs.Outputs('test')\nprint('50%', file=sys.stderr)",
+    "apart": "print(paths.publishing(), (paths.output_dir() / 'mine').exists())",
     "untouched": "print(2 + 2)",
     "number": "print(0.75)",
     "data": "print(open(folder + '/data.txt').read())",
-    "middle column": "outputs.show_table(pd.DataFrame([[0] * 40 + [0.75] + [0] * 40]), 'wide')",
-    "plot": "figure, (axes,) = plots.panels()\naxes.bar(['a'], [0.75])\noutputs.show_figure(figure, 'bar', None)",
-    "heatmap": "figure, (axes,) = plots.panels()\naxes.pcolormesh([[0, 0.75]])\noutputs.show_figure(figure, '', None)",
+    "middle column": "lab.table(pd.DataFrame([[0] * 40 + [0.75] + [0] * 40]), 'wide')",
+    "plot": "figure, (axes,) = plots.panels()\naxes.bar(['a'], [0.75])\nlab.figure(figure, 'bar', 'bar')",
+    "heatmap": "figure, (axes,) = plots.panels()\naxes.pcolormesh([[0, 0.75]])\nlab.figure(figure, 'mesh', 'mesh')",
     "cleared": "print('cleared')",
     "never run": "print('never run')",
 }
@@ -46,13 +48,19 @@ def verdicts(tmp_path_factory, root, write_notebook, python):
     cells["never run"].update(outputs=[], execution_count=None)
     (folder / "data.txt").write_text("2")
     nbformat.write(notebook, path)
-    found = re.findall(r"Cell \d+ (PASSED|FAILED|ERROR) +\[", nbval(python, path).stdout)
+    (folder / "runs/mine").mkdir(parents=True)
+    checked = nbval(python, path, EMO_OUTPUT_DIR=str(folder / "runs"), EMO_PUBLISH="1")
+    found = re.findall(r"Cell \d+ (PASSED|FAILED|ERROR) +\[", checked.stdout)
     return dict(zip(CELLS, found, strict=True))
 
 
 @pytest.mark.parametrize("cell", ["parameters", "setup", "untouched"])
 def test_unchanged_cells_pass_whatever_their_progress_bars(verdicts, cell):
     assert verdicts[cell] == "PASSED"
+
+
+def test_a_check_publishes_nothing_and_sees_none_of_the_readers_runs(verdicts):
+    assert verdicts["apart"] == "PASSED"
 
 
 @pytest.mark.parametrize("cell", ["number", "data", "middle column", "plot", "heatmap", "cleared", "never run"])

@@ -43,17 +43,26 @@ def test_a_share_with_nothing_to_count_is_none(fr, en):
     assert (profile.density, profile.indirect, profile.characters) == (1, None, {"Tom": {"joy": 1}})
 
 
+def test_highlighted_text_keeps_its_meaning_with_no_style_and_few_elements():
+    nh3 = pytest.importorskip("nh3")
+    units = [Unit(4, 7, "rit", "behavioral", ["joy"], 0), Unit(9, 12, "Oh!", "displayed", ["fear", "anger"], None)]
+    document = Document(None, "fr", "Léa rit.\nOh!", [], units, [Experiencer(0, 3, "Léa", ["joy"], [])])
+    assert nh3.clean(document._repr_html_(), tags={"b", "i", "br"}).startswith(
+        "<b>Léa</b> <i>rit</i> [behavioral joy: Léa].<br>\n<i>Oh!</i> [displayed fear + anger]"
+    )
+
+
 @pytest.fixture
 def report(command):
-    assert command("annotate '<b>&.txt' -o report.html", {"<b>&.txt": STORY})[0] == 0
+    assert command("annotate '&lt;b.txt' -o report.html", {"&lt;b.txt": STORY})[0] == 0
     return Path("report.html").resolve()
 
 
 def test_the_report_stands_alone_and_says_each_emotion_in_words(report):
     page = report.read_text("utf-8")
     assert not re.search(r"<script|<img|<link|url\(|https?:", page)
-    assert "<h2>&lt;b&gt;&amp;.txt</h2>" in page
-    assert "sadness: Léa" in page
+    assert "<h2>&amp;lt;b.txt</h2>" in page
+    assert "[behavioral sadness: Léa]" in page
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")

@@ -48,4 +48,4 @@ jobs:
       - run: >-
           python -m pytest
           tests/test_annotator.py tests/test_splitting.py tests/test_bundled.py tests/test_files.py
-          tests/test_labels.py tests/test_own_labels.py tests/test_reports.py
+          tests/test_labels.py tests/test_own_labels.py tests/test_prose.py tests/test_reports.py

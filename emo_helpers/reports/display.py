@@ -150,6 +150,7 @@ def legend(lang: str, found: Collection[str | None] | None = None) -> str:
         lines = ["After the words of an emotion: [mode emotion: <b>who feels it</b>].", f"Modes: {modes}."]
     else:
         lines = ["After <b>each person</b>: [what they feel]. After a sentence: [writer: what the writer feels]."]
+        lines.append("Point at a person to see their appraisals.")
     return _footer("<br>".join([*lines, *[f"Emotions: {colours}."] * bool(colours)]))
 
 

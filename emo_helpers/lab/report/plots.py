@@ -170,7 +170,8 @@ def arc(stretches: Sequence[Stretch]) -> Figure:
     """Draw the shares of emotional, positive and negative sentences along a text."""
     figure, (axes,) = panels(size=(8, 3.2))
     places = np.arange(len(stretches)) + 1
-    for name, line, colour in (("emotional", "o-", "0.2"), ("positive", "^--", "C0"), ("negative", "v:", "C3")):
+    axes.bar(places, [part.emotional for part in stretches], color="0.85", label="emotional")
+    for name, line, colour in (("positive", "^--", "C0"), ("negative", "v:", "C3")):
         axes.plot(places, [getattr(part, name) for part in stretches], line, color=colour, label=name)
     axes.set(xticks=places, xlabel="part of the text", ylim=(-0.05, 1.05), ylabel="share of its sentences")
     legend_below(figure)
