@@ -22,7 +22,8 @@ _NAMES = {
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # Page numbers and calls to notes, which would land in the middle of a sentence, and Wikipedia's "[edit]".
-_MARKS = {"pagenum", "pagebreak", "doc-pagebreak", "noteref", "doc-noteref", "fnanchor", "mw-editsection"}
+_MARKS = {"pagenum", "pagebreak", "doc-pagebreak", "mw-editsection"}
+_MARKS |= {"noteref", "doc-noteref", "doc-backlink", "fnanchor", "footnote-ref", "footnote-back"}
 _LIKE_WINDOWS_1252 = (None, "ascii", "latin_1", "utf_8", "utf_16")  # as browsers read a page that is not Unicode
 
 
