@@ -59,21 +59,25 @@ def run_recipe(lab: Workspace, recipe: Triplets, seed: int = 0) -> Run:
     return lab.run(recipe.experiment(lab), seed, partial(_train, recipe, lab.corpus, seed))
 
 
-def _short(lab: Workspace, system: str, corpus: pd.DataFrame, **changes: str) -> Run:
+def _short(lab: Workspace, system: str, corpus: pd.DataFrame, **changes: str) -> list[Run]:
+    """Return one short run, or none if it is not stored and this workspace trains nothing."""
     recipe = (TINY_SHORT if lab.is_sample else SHORT).changed(**changes)
-    return lab.run(recipe.experiment(lab, system), 0, partial(_train, recipe, corpus, 0))
+    experiment = recipe.experiment(lab, system)
+    if lab.trains and lab.profile != "quick":
+        return [lab.run(experiment, 0, partial(_train, recipe, corpus, 0))]
+    return next(iter(lab.find(experiment.name)), [])
 
 
 def weightings(lab: Workspace) -> dict[str, list[Run]]:
     """Return a short run for each reading of the paper's class weights. They never see the test split."""
     corpus = lab.corpus[lab.corpus["split"] != "test"]
-    return {reading: [_short(lab, "weighting", corpus, weighting=reading)] for reading in READINGS}
+    return {name: found for name in READINGS if (found := _short(lab, "weighting", corpus, weighting=name))}
 
 
 def variants(lab: Workspace) -> dict[str, list[Run]]:
     """Return a short run on all the tasks, then one for each of the paper's variants, all at one budget."""
     systems = {f"{SYSTEM}-{tasks}": tasks for tasks in ("ABCD", "A", "AB", "AC", "AD")}
-    return {system: [_short(lab, system, lab.corpus, tasks=tasks)] for system, tasks in systems.items()}
+    return {name: found for name, tasks in systems.items() if (found := _short(lab, name, lab.corpus, tasks=tasks))}
 
 
 def open_runs(lab: Workspace, name: str, tasks: str = "") -> list[Run]:

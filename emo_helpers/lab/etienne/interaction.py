@@ -3,7 +3,7 @@
 A table of pairs has a row per sentence and a boolean column per (mode, category).
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from emo_helpers import metrics
 from emo_helpers.lab import parameters
 from emo_helpers.lab.data.units import Units
 from emo_helpers.lab.report import papers
+from emo_helpers.lab.runs import Run
 from emo_helpers.labels import CATEGORIES, MODES
 
 PAIRED_CATEGORIES = [category for category in CATEGORIES if category != "other"]  # "other" has no mode
@@ -51,12 +52,39 @@ def pair_scores(
 
     The pair is the reference and the label alone is the prediction, over all sentences. Pairs with no support are NaN.
     """
+    scores = metrics.score(*_by_pair(rows, pairs, predictions, of)).xs(metric, level="metric").set_axis(_PAIRS)
+    return scores.where(scores["support"] > 0)
+
+
+def recall_by_mode(rows: pd.DataFrame, pairs: pd.DataFrame, predictions: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Return, for each mode, the share of its pairs whose category is predicted, with intervals."""
+    pools = {mode: [f"{mode} {category}" for category in PAIRED_CATEGORIES] for mode in MODES}
+    scores = metrics.score(*_by_pair(rows, pairs, predictions, "category"), pools=pools)
+    return scores.xs("recall", level="metric").loc[list(MODES)]
+
+
+def _by_pair(
+    rows: pd.DataFrame, pairs: pd.DataFrame, predictions: Sequence[pd.DataFrame], of: str
+) -> tuple[pd.DataFrame, list[pd.DataFrame]]:
     side = ("mode", "category").index(parameters.choice("of", of, ("mode", "category")))
     names = {" ".join(pair): pair for pair in _PAIRS}
     gold = pd.DataFrame({name: pairs[pair] for name, pair in names.items()}).assign(text_id=rows["text_id"])
-    guesses = [pd.DataFrame({name: found[pair[side]] for name, pair in names.items()}) for found in predictions]
-    scores = metrics.score(gold, guesses).xs(metric, level="metric").set_axis(_PAIRS)
-    return scores.where(scores["support"] > 0)
+    return gold, [pd.DataFrame({name: found[pair[side]] for name, pair in names.items()}) for found in predictions]
+
+
+def joint_gains(rows: pd.DataFrame, variants: Mapping[str, Sequence[Run]]) -> pd.DataFrame:
+    """Return each task's macro-F1 when all tasks are learned, minus that when it is learned with A alone.
+
+    `variants` is what `recipes.variants` returns. Intervals are paired.
+    """
+    decided = {name.rpartition("-")[2]: [run.decisions(rows) for run in runs] for name, runs in variants.items()}
+    together, names = decided.pop("ABCD", None), {tasks: f"task {tasks[-1]}" for tasks in decided}
+    gains = {
+        names[tasks]: metrics.difference(rows, together, alone).loc[names[tasks], "f1"]
+        for tasks, alone in decided.items()
+        if together
+    }
+    return pd.DataFrame(gains, ["value", "ci_low", "ci_high"]).T
 
 
 def with_intervals(scores: pd.DataFrame) -> pd.DataFrame:
