@@ -1,10 +1,11 @@
 import pandas as pd
 import pytest
 
+from emo_helpers.errors import EmoError
 from emo_helpers.lab.data.sentences import label_table
 from emo_helpers.lab.data.units import Record, Units
 from emo_helpers.lab.etienne import interaction
-from emo_helpers.lab.etienne.confusion import confusion, errors_only, mean_confusion, worst_errors
+from emo_helpers.lab.etienne.confusion import confusion, errors_only, mean_confusion, tasks_scored, worst_errors
 from emo_helpers.lab.report import papers
 from emo_helpers.lab.runs import Experiment, Run
 from emo_helpers.labels import LABELS, TASKS, TYPES
@@ -16,8 +17,8 @@ def rows():
     return label_table(labels).assign(text_id=[0, 0, 1, 1], previous="", sentence=list("abcd"), next="")
 
 
-def run_with(scores, status="ours"):
-    return Run(Experiment("toy", {}, status), 0, {}, scores.astype(float), None, [], "")
+def run_with(scores, status="ours", system="toy"):
+    return Run(Experiment(system, {}, status), 0, {}, scores.astype(float), None, [], "")
 
 
 def test_units_drop_the_pairs_that_sentences_invent(rows):
@@ -63,11 +64,24 @@ def test_confusion_is_a_mean_over_seeds(rows):
 
 
 def test_table_5_sets_each_system_beside_its_own_quoted_row(rows):
-    table = papers.table_5(rows, {"svm-tokens": [run_with(rows[list(LABELS)], "stand-in")]}, also=["triplets-AC"])
+    table = papers.table_5(
+        rows, {"svm-tokens": [run_with(rows[list(LABELS)], "stand-in", "svm-tokens")]}, also=["triplets-AC"]
+    )
     ours, theirs = table.loc["task A", "svm-tokens"], table.loc["task C", "triplets-AC"]
     assert (ours["here", "F1"], ours["here", "status"]) == ("1.00 [1.00, 1.00]", "stand-in")
     assert ours["paper (quoted)", "F1"] == 0.56
     assert (theirs["here", "F1"], theirs["here", "status"], theirs["paper (quoted)", "F1"]) == ("–", "quoted", 0.27)
+
+
+def test_nothing_is_quoted_beside_a_readers_corpus(rows):
+    run = run_with(rows[["joy", "fear"]], "own corpus", "svm-tokens")
+    table = papers.table_5(rows[["text_id", "joy", "fear"]], {"svm-tokens": [run]}, also=["triplets"])
+    assert (list(table), list(table.index)) == (["R", "P", "F1", "status"], [("own labels", "svm-tokens")])
+
+
+def test_a_run_that_left_sentences_out_is_not_analysed(rows):
+    with pytest.raises(EmoError, match="no prediction for 1 of these 4"):
+        tasks_scored(rows, run_with(rows[list(LABELS)].head(3)))
 
 
 def test_quoted_tables_agree_with_each_other():

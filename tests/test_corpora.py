@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emo_helpers.errors import EmoError, UnavailableError
+from emo_helpers.lab import runs
 from emo_helpers.lab.data import emotexttokids, glozz, sentences, written
+from emo_helpers.lab.paths import project_root
 from emo_helpers.lab.report import papers
 from emo_helpers.lab.workspace import Workspace
-from emo_helpers.labels import LABELS, fold
+from emo_helpers.labels import CATEGORIES, FRENCH, LABELS, fold
 
 
 @pytest.fixture
@@ -41,11 +43,6 @@ def test_spacing_typography_and_extra_columns_do_not_count_as_changes(corpus, co
     assert sentences.fingerprints(emotexttokids.load()) == sentences.fingerprints(corpus)
 
 
-def reword(rows):
-    rows.loc[7, "target_sentence"] = "Une autre phrase."
-    return rows
-
-
 def relabel(rows):
     return rows.assign(
         categories=[["Joie" if name == "Peur" else name for name in names] for names in rows["categories"]]
@@ -55,18 +52,65 @@ def relabel(rows):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda rows: rows[:-60], "19,500 sentences for 19,560"),
+        (lambda rows: rows[:-60], "stops in the middle of a text, after 19,500 sentences"),
+        (lambda rows: rows[:-1000].drop(columns="next_sentence"), "18,560 sentences for 19,560"),
         (lambda rows: rows[:0], "0 sentences for 19,560"),
-        (reword, "a sentence or a label differs"),
-        (relabel, "a sentence or a label differs"),
+        (relabel, r"the words or labels of \d+ texts differ"),
         (lambda rows: rows.drop(columns="modes"), "cannot be read.*modes"),
     ],
 )
-def test_a_changed_corpus_says_what_is_wrong_and_what_to_do(copy, change, message):
+def test_a_cut_or_relabelled_corpus_says_what_is_wrong_and_what_to_do(copy, change, message):
     change(pd.read_parquet(copy)).to_parquet(copy)
-    with pytest.raises(EmoError, match=f"{message}.*Replace it") as caught:
+    with pytest.raises(EmoError, match=f"(?s){message}.*Replace it") as caught:
         emotexttokids.load()
     assert not isinstance(caught.value, UnavailableError)
+
+
+def test_a_few_texts_that_differ_are_named_and_the_others_keep_their_predictions(corpus, copy, capsys):
+    def of_each_sentence(rows):
+        (run,) = runs.find(project_root() / "results" / "runs", "svm-tokens", emotexttokids.describe(rows))[0]
+        held = sentences.held_out(rows)
+        assert run.scores.index.equals(held.index)
+        return set(zip(held["sentence"], map(tuple, run.scores.to_numpy()), strict=True))
+
+    for file in copy.parent.iterdir():
+        rows = pd.read_parquet(file)
+        texts = [text for _, text in rows.groupby(rows["previous_sentence"].isna().cumsum())]
+        texts[0] = texts[0].assign(target_sentence=texts[0]["target_sentence"] + " Et voilà.")
+        texts[1] = texts[1].assign(target_sentence="Un texte de plus.")
+        pd.concat([*texts[:2], *texts[:2:-1]]).to_parquet(file)  # without the third, and in another order
+    rows = emotexttokids.load()
+    said = capsys.readouterr().out
+    assert all(f"In {split}, texts changed or added: rows 1 to" in said for split in sentences.SPLITS)
+    assert said.count("sentences)") == 9 == corpus["text_id"].nunique() - rows["text_id"].nunique()
+    assert of_each_sentence(rows) < of_each_sentence(corpus)
+
+
+def test_units_line_up_with_a_corpus_that_lacks_texts(corpus, real):
+    real(glozz.FILE)
+    rows = corpus[corpus["text_id"] % 40 == 1].reset_index(drop=True)
+    assert (glozz.load(rows).sentence_labels(rows) == rows[list(LABELS)]).all(axis=1).mean() > 0.99
+
+
+def test_embarrassment_is_read_however_it_is_misspelt_and_nothing_else_is(tmp_path):
+    spellings = [
+        "embarassment",
+        "Embarassement",
+        "embarrasment",
+        "embarrassement",
+        "embarasment",
+        "Embarras",
+        "embarassed",
+    ]
+    names = [*spellings, *(name for label in CATEGORIES for name in (label, FRENCH[label]))]
+    columns = {"previous_sentence": None, "target_sentence": "Oh.", "categories": [[name] for name in names]}
+    rows = pd.DataFrame(columns | dict.fromkeys(["modes", "types"], [[]] * len(names)))
+    rows.to_parquet(tmp_path / "test.parquet")
+    found = emotexttokids._read(tmp_path, "test")[list(CATEGORIES)].idxmax(axis=1).tolist()
+    assert found == ["embarrassment"] * len(spellings) + [label for label in CATEGORIES for _ in range(2)]
+    rows.assign(categories=[["amusement"]] * len(names)).to_parquet(tmp_path / "test.parquet")
+    with pytest.raises(EmoError, match="Unknown label 'amusement'"):
+        emotexttokids._read(tmp_path, "test")
 
 
 def test_a_cut_or_absent_file_is_named(copy):
@@ -136,8 +180,10 @@ def test_model_written_corpora_are_well_formed(name):
 
 
 def test_challenge_sentences_are_kept_out_of_training():
-    challenge, supplement = (set(written.load(name)[0]["sentence"].map(fold)) for name in ("challenge", "supplement"))
-    assert not challenge & supplement
+    challenge, *others = (
+        set(written.load(name)[0]["sentence"].map(fold)) for name in ("challenge", "supplement", "supplement-2")
+    )
+    assert not challenge & set().union(*others)
 
 
 def test_markup_gives_offsets_and_the_nearest_mention():
@@ -148,10 +194,3 @@ def test_markup_gives_offsets_and_the_nearest_mention():
     assert [(unit.start, unit.end, unit.who) for unit in units.records] == [(0, 2, (0, 0, 4)), (8, 11, (1, 5, 7))]
     with pytest.raises(EmoError, match="'Léa' is not in or beside"):
         written.parse("= test tale\nElle [rit|behavioral|joy|Léa].")
-
-
-def test_no_challenge_sentence_is_in_a_supplement():
-    challenge, *others = (
-        set(written.load(name)[0]["sentence"]) for name in ("challenge", "supplement", "supplement-2")
-    )
-    assert not challenge & set().union(*others)

@@ -11,6 +11,7 @@ import pytest
 
 from emo_helpers.errors import UnavailableError
 from emo_helpers.lab.data import emotexttokids, sources
+from emo_helpers.labels import canonical
 
 COMMIT = "a" * 40
 
@@ -77,16 +78,30 @@ def hub_files(folder):
     return files | {f"/datasets/{name}/resolve/{COMMIT}/{path}": body for path, body in data.items()}
 
 
+def as_on_the_hub(rows):
+    """Give the Hub's columns, in its order, with English labels and one of them misspelt."""
+    for column in ("modes", "types", "categories"):
+        rows[column] = [[canonical(name).replace("embarr", "embar") for name in names] for names in rows[column]]
+    rows["is_emotional"] = rows["categories"].map(bool)
+    return rows[
+        ["previous_sentence", "types", "modes", "categories", "next_sentence", "target_sentence", "is_emotional"]
+    ]
+
+
 def test_the_corpus_is_downloaded_from_the_hub_once_and_checked(server, real, no_corpora, python, tmp_path):
     folder = tmp_path / "served"
     folder.mkdir()
     for file in real(emotexttokids.FOLDER).iterdir():
-        pd.read_parquet(file, columns=emotexttokids.COLUMNS).to_parquet(folder / file.name)
+        as_on_the_hub(pd.read_parquet(file)).to_parquet(folder / file.name)
     server.files = hub_files(folder)
-    script = "from emo_helpers.lab.emotexttokids import load; print(len(load()))"
+    script = (
+        "from emo_helpers.lab.data import emotexttokids as corpus; import datasets;"
+        "datasets.config.USE_PARQUET_EXPORT = False;"  # which would also ask the Hub's viewer, on another host
+        "rows = corpus.load(); print(len(rows), corpus.describe(rows).fingerprints == corpus.FINGERPRINTS)"
+    )
     hub = {"HF_ENDPOINT": server.url, "HF_HUB_OFFLINE": "0", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
     first = python("-c", script, **hub)
-    assert first.stdout == "27911\n", first.stderr
+    assert first.stdout == "27911 True\n", first.stderr
     server.requests.clear()
-    assert python("-c", script, **hub).stdout == "27911\n"
+    assert python("-c", script, **hub).stdout == "27911 True\n"
     assert server.requests == []

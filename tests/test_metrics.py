@@ -66,6 +66,29 @@ def test_differences_are_paired(case):
     np.testing.assert_allclose(lead["value"], expected)
 
 
+@given(cases())
+def test_any_labels_have_a_mean_and_a_threshold(case):
+    names = {"emotional": "emotional", "admiration": "admiration", "joy": "late delivery"}
+    gold, guess = (table.rename(columns=names) for table in case)
+    guess, own = guess[list(names.values())], ["admiration", "late delivery"]
+    expected = precision_recall_fscore_support(gold[own], guess[own], average="macro", zero_division=0)[2]
+    scores = metrics.score(gold, [guess], metrics.means_of(guess))["value"]
+    assert scores[metrics.OWN, "f1"] == pytest.approx(expected) == metrics.macro_f1(gold, guess)[metrics.OWN]
+    assert scores["task A", "f1"] == scores["emotional", "f1"]
+
+
+def test_each_of_a_readers_labels_gets_a_threshold():
+    gold = pd.DataFrame({"late": [False, True], "dear": [True, False]})
+    assert metrics.best_thresholds(gold, gold * 0.2 + 0.02).to_dict() == {"late": 0.2, "dear": 0.2}
+
+
+def test_a_harmonic_macro_f1_comes_from_macro_precision_and_recall():
+    gold = pd.DataFrame({"text_id": [0, 1], "a": [True, True], "b": [True, False]})
+    guess, both = pd.DataFrame({"a": [True, False], "b": [True, True]}), {"both": ["a", "b"]}
+    f1 = [metrics.score(gold, [guess], both, harmonic=on).loc[("both", "f1"), "value"] for on in (False, True)]
+    assert f1 == pytest.approx([2 / 3, 3 / 4])
+
+
 def test_best_threshold_separates_the_classes():
     (gold,) = presence([0, 0, 1, 1])
     assert metrics.best_thresholds(gold, pd.DataFrame({"emotional": [0.1, 0.78, 0.82, 0.9]}))["emotional"] == 0.8

@@ -4,6 +4,7 @@ import pytest
 from emo_helpers.cli import main
 from emo_helpers.errors import UnavailableError
 from emo_helpers.lab import runner
+from emo_helpers.lab.paths import publishing
 
 SETUP = (
     "from emo_helpers.lab import parameters\nfrom emo_helpers.lab.workspace import Workspace\nlab = Workspace(profile)"
@@ -18,8 +19,13 @@ def project(tmp_path, monkeypatch, write_notebook, no_corpora):
         raise UnavailableError("No corpus.")
 
     monkeypatch.setattr(runner, "project_root", lambda: tmp_path)
+    monkeypatch.setenv("EMO_OUTPUT_DIR", str(tmp_path / "runs"))
     monkeypatch.setattr(runner.emotexttokids, "load", unavailable)
-    write_notebook(tmp_path / "notebooks/01_first.ipynb", "profile = 'quick'\nseeds = 3", "print(profile, seeds + 1)")
+    write_notebook(
+        tmp_path / "notebooks/01_first.ipynb",
+        "profile = 'quick'\nseeds = 3",
+        "print(profile, seeds + 1)  # as if with Workspace(profile)",
+    )
     write_notebook(tmp_path / "notebooks/02_second.ipynb", "profile = 'quick'\nrate = 1", "print('begun')", "1 / rate")
     return tmp_path
 
@@ -49,6 +55,7 @@ def test_a_dead_kernel_is_reported(project, write_notebook, capsys):
         (["1", "-p", "rate", "3"], "Unknown parameter: rate"),
         (["07"], "no notebook '07'"),
         (["-p", "profile", "fast"], "profile must be one of quick, full, sample"),
+        (["--store", "--profile", "fast"], "profile must be one of quick, full, sample"),
         (["--store", "--profile", "sample"], "--store keeps quick runs"),
         ([], "No corpus. `--profile sample`"),
         (["--or-sample", "--profile", "quick"], "No corpus."),
@@ -68,12 +75,29 @@ def test_make_run_with_no_profile_and_no_corpus_says_so_and_runs_sample(project,
 
 def test_store_keeps_outputs_and_drops_timestamps_and_progress(project, write_notebook, monkeypatch):
     monkeypatch.setattr(runner.emotexttokids, "load", lambda: None)
-    code = "import sys; print('50%', file=sys.stderr); print(profile)"
+    code = "import os, sys; print('50%', file=sys.stderr); print(profile, os.environ['EMO_PUBLISH'])"
     path = write_notebook(project / "notebooks/03_third.ipynb", "profile = 'quick'", code)
     assert main(["run", "3", "--store"]) == 0
-    assert printed(path) == "quick\n"
+    assert printed(path) == "quick 1\n"
     assert "papermill" not in path.read_text()
     assert runner.declared(path) == ["profile"]
+
+
+def test_a_sheet_needs_no_download_and_only_store_publishes(project, write_notebook, monkeypatch, capsys):
+    (project / "work").mkdir()
+    monkeypatch.chdir(project / "work")
+    monkeypatch.setenv("EMO_PUBLISH", "1")
+    write_notebook(
+        project / "notebooks/03_third.ipynb", "profile = 'quick'\ncorpus = None", "Workspace(profile, corpus)"
+    )
+    executed = []
+    monkeypatch.setattr(runner, "execute", lambda path, _, values: executed.append((path.stem, values, publishing())))
+    assert main(["run", "-p", "corpus", "mine.csv"]) == 1
+    assert "mine.csv: it cannot be read" in capsys.readouterr().err
+    sheet = project / "work" / "mine.csv"
+    sheet.write_text("text,joy\n" + "".join(f"This is the line {i} of it,{i % 2}\n" for i in range(30)))
+    assert main(["run", "-p", "corpus", "mine.csv"]) == 0
+    assert executed == [("03_third", {"profile": "quick", "corpus": str(sheet)}, False)]
 
 
 def test_plain_papermill_reads_false_as_false_and_refuses_unknown_parameters(tmp_path, write_notebook, python):

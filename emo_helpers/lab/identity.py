@@ -10,6 +10,7 @@ from typing import Any
 
 from emo_helpers.errors import EmoError
 
+OWN_CORPUS = "own corpus"
 Input = str | bytes | Path | None
 # Settings that earlier versions stored, with the value that does what the code now always does.
 _RETIRED = {"overlap": 0}
@@ -17,7 +18,7 @@ _RETIRED = {"overlap": 0}
 
 @dataclass(frozen=True)
 class Experiment:
-    """A system and its settings. `status` is reproduced, stand-in, ours or sample data.
+    """A system and its settings. `status` is reproduced, stand-in, ours, sample data or own corpus.
 
     `inputs` holds a hash of each thing that it learns from beside its corpus, or None for one that is not at hand.
     """
@@ -69,7 +70,7 @@ def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def settings_of(recipe: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the values of a dataclass, mapping or experiment as JSON holds them, and the defaults of its dataclasses."""
+    """Return the values of a dataclass, mapping or experiment as JSON holds them, and its dataclasses' defaults."""
     if isinstance(recipe, Experiment):
         return recipe.settings, recipe.defaults
     declared = fields(recipe) if is_dataclass(recipe) else ()

@@ -29,5 +29,5 @@ def publishing() -> bool:
 
 
 def output_dir() -> Path:
-    """Return where a reader's own notebooks, runs, figures and tables go: `EMO_OUTPUT_DIR`, or runs/ in the checkout."""
+    """Return where a reader's own notebooks, runs and figures go: `EMO_OUTPUT_DIR`, or runs/ in the checkout."""
     return Path(os.environ.get("EMO_OUTPUT_DIR") or project_root() / "runs")

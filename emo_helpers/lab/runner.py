@@ -20,8 +20,7 @@ from emo_helpers.lab import parameters
 from emo_helpers.lab.data import emotexttokids, own, xenvent
 from emo_helpers.lab.paths import PUBLISH, output_dir, project_root
 
-
-_NAMES = ("corpus", "text_column", "document_column", "worksheet")  # text, even if it reads like a number
+_NAMES = ("corpus", "file", "text_column", "document_column", "worksheet")  # text, even if it reads like a number
 
 
 def choose(names: Sequence[str]) -> list[Path]:
@@ -59,6 +58,7 @@ def run(
     if profile and values.get("profile", profile) != profile:
         raise EmoError("--profile and -p profile name different profiles. Give one.")
     profile = values.get("profile", profile)
+    parameters.choice("profile", profile or "quick", parameters.PROFILES)
     if store and (given or profile not in (None, "quick")):
         raise EmoError("--store keeps quick runs with default parameters only. Leave out --profile and -p.")
     with_data = [path for path in notebooks if "Workspace(" in path.read_text("utf-8")]
@@ -73,10 +73,11 @@ def run(
         if output == notebook:
             raise EmoError(f"{notebook} would be overwritten by its own run. Copy it out of runs/ first.")
         os.environ[PUBLISH] = "1" if store else ""  # which the kernel inherits
+        os.environ["JPY_SESSION_NAME"] = notebook.name  # as JupyterLab does; it names the folder of figures
         try:
             execute(notebook, output, {} if store else {name: values[name] for name in known if name in values})
         finally:
-            del os.environ[PUBLISH]
+            del os.environ[PUBLISH], os.environ["JPY_SESSION_NAME"]
         if store:
             store_outputs(output, notebook)
     print(f"Profile {values['profile']}: the executed notebooks are in {output_dir()}")
@@ -91,7 +92,7 @@ def _literal(text: str) -> Any:
 
 def _checked_profile(profile: str | None, notebooks: Sequence[Path], *, or_sample: bool) -> str:
     """Make sure of the corpora before any notebook starts."""
-    chosen = parameters.choice("profile", profile or "quick", parameters.PROFILES)
+    chosen = profile or "quick"
     if chosen != "sample" and notebooks:
         try:
             emotexttokids.load()

@@ -202,6 +202,14 @@ def find(store: Store, wanted: str | None, *data: Data) -> list[list[Run]]:
     return sorted(groups, key=lambda runs: max(run.finished for run in runs), reverse=True)
 
 
+def alike(one: Run, other: Run) -> bool:
+    """Say whether two runs predict the same, but for the rounding that differs between processors."""
+    if not (one.scores.index.equals(other.scores.index) and one.scores.columns.equals(other.scores.columns)):
+        return False
+    same_details = one.details.to_dict("list") == other.details.to_dict("list")
+    return same_details and np.allclose(one.scores, other.scores, atol=0.002, equal_nan=True)
+
+
 def titled(groups: Sequence[Sequence[Run]]) -> dict[str, list[Run]]:
     """Give each experiment a title for tables: its system, or its whole name if an earlier one has that system."""
     found: dict[str, list[Run]] = {}

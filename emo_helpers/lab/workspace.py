@@ -1,5 +1,6 @@
 """What a profile means: which data a notebook reads, which runs it trains, and where its results go."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -7,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from IPython import get_ipython
 
@@ -19,12 +19,10 @@ from emo_helpers.lab.data.events import Text
 from emo_helpers.lab.data.sentences import Data, label_columns
 from emo_helpers.lab.data.units import Units
 from emo_helpers.lab.data.written import english
-from emo_helpers.lab.identity import Experiment, Input, digest, settings_of
-from emo_helpers.lab.outputs import Outputs
+from emo_helpers.lab.identity import OWN_CORPUS, Experiment, Input, digest, settings_of
+from emo_helpers.lab.outputs import SAMPLE_DATA, Outputs
 from emo_helpers.lab.paths import cache_dir, output_dir, project_root, publishing
 from emo_helpers.lab.runs import Outcome, Run
-
-SAMPLE_DATA, OWN_CORPUS = "sample data", "own corpus"
 
 
 class Workspace(Outputs):
@@ -47,12 +45,12 @@ class Workspace(Outputs):
         self.sheet = own.load(corpus, **reading) if corpus else None
         self.is_sample, self.is_own = profile == "sample", self.sheet is not None
         self.lang = self.sheet.lang if self.sheet else "fr"
-        variant = profile if profile == "full" else ""
+        variant = "" if profile == "quick" else profile
         if self.sheet:
             print(*self.sheet.remarks, sep="\n")
             super().__init__(self.sheet.name, variant=f"{self.data.fingerprints['sheet'][:6]} {variant}".strip())
         else:
-            super().__init__(SAMPLE_DATA if self.is_sample else None, variant=variant)
+            super().__init__(SAMPLE_DATA if self.is_sample else None, variant="" if self.is_sample else variant)
 
     @cached_property
     def store(self) -> tuple[Path, ...]:
@@ -92,12 +90,16 @@ class Workspace(Outputs):
     def units(self) -> Units | None:
         """Return the unit annotation, or say why its section is skipped."""
         try:
-            if self.is_own:
-                raise EmoError("A sheet has none.")
-            return written.load("sample")[1] if self.is_sample else glozz.load(self.corpus)
+            return self._units
         except EmoError as error:
             print(f"Skipping this section, which needs the unit annotation. {error}")
             return None
+
+    @cached_property
+    def _units(self) -> Units:
+        if self.is_own:
+            raise EmoError("A sheet has none.")
+        return written.load("sample")[1] if self.is_sample else glozz.load(self.corpus)
 
     def experiment(
         self,
@@ -142,6 +144,8 @@ class Workspace(Outputs):
             return runs.load(stored, data)
         if not (self.is_sample or (self.trains and (self._trains_to_last or affordable or not slow))):
             raise self._not_stored(experiment, seed)
+        if slow and self.profile == "quick":
+            print(f"No run of {experiment.system} is stored with these settings: training it.", file=sys.stderr)
         if slow and self._trains_to_last:
             return self._kept(self._resume(experiment, seed, compute, data), data)
         return self.keep(experiment, seed, compute(self.folder(experiment, seed)), data)
@@ -195,8 +199,7 @@ class Workspace(Outputs):
         if path := runs.lookup(self.store, run.experiment, run.seed, data):
             stored = runs.load(path, data)
             described = replace(stored.experiment, settings=run.experiment.settings) == run.experiment
-            alike = stored.scores.shape == run.scores.shape and stored.details.to_csv() == run.details.to_csv()
-            if described and alike and np.allclose(stored.scores, run.scores, atol=0.002, equal_nan=True):
+            if described and runs.alike(stored, run):
                 return run
         runs.save(run, self.store, data)
         return run

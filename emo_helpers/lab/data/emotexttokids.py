@@ -24,7 +24,7 @@ MOST_DIFFERENT = {"train": 11, "validation": 5, "test": 5}  # texts; more than t
 
 
 def load() -> pd.DataFrame:
-    """Return the 27,911 sentences, downloading them first if need be. A few texts that differ are named and left out."""
+    """Return the 27,911 sentences, downloaded if need be. A few texts that differ are named and left out."""
     folder = sources.obtain(FOLDER, f"the Hub dataset {HUB_DATASET}", _download)
     checked = {split: _checked(folder, split, _read(folder, split)) for split in SPLITS}
     if remarks := [remark for _, remark in checked.values() if remark]:

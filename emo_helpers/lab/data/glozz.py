@@ -13,6 +13,7 @@ from zipfile import BadZipFile, ZipFile
 import pandas as pd
 
 from emo_helpers.lab.data import sources
+from emo_helpers.lab.data.sentences import letters as letters_of
 from emo_helpers.lab.data.units import Place, Record, Units
 from emo_helpers.labels import LABELS, canonical, fold
 
@@ -40,7 +41,7 @@ class _Alignment:
         offsets = [i for i, character in enumerate(self.text) for _ in _fold_character(character)] + [len(self.text)]
         self.starts, cursor = [], 0
         for sentence in sentences:
-            letters = fold(sentence)
+            letters = letters_of(sentence)
             cursor = document.letters.index(letters, cursor)
             opening = next((i for i, character in enumerate(sentence) if _fold_character(character)), len(sentence))
             self.starts.append(max(offsets[cursor] - opening, 0))  # with the dash or quote that opens it
@@ -82,7 +83,7 @@ def read(path: Path, corpus: pd.DataFrame) -> Units:
     records: list[Record] = []
     source_of = {}
     for text_id, sentences in corpus.groupby("text_id")["sentence"]:
-        letters = [fold(sentence) for sentence in sentences]
+        letters = [letters_of(sentence) for sentence in sentences]
         document = documents.get("".join(letters)) or next(
             (found for found in documents.values() if all(part in found.letters for part in letters)), None
         )

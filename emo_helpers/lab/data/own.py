@@ -22,14 +22,9 @@ SHARES = (0.7, 0.1, 0.2)  # of the rows, for each split, as in the paper
 LEAST_ROWS, LEAST_DOCUMENTS = 20, 5
 DRAWS = 30
 DOCUMENT_COLUMNS = ("document", "doc", "documentid", "docid", "textid", "story", "histoire", "file", "fichier")
-PARAMETERS = ("lang", "text_column", "document_column", "worksheet", "labels", "split_seed")
+PARAMETERS = ("lang", "text_column", "document_column", "worksheet", "split_seed")
 # The sheet reader names the options of `emo evaluate`; a notebook has parameters in their place.
-_OPTIONS = {
-    "--column": "-p text_column",
-    "--document-column": "-p document_column",
-    "--worksheet": "-p worksheet",
-    "--labels": "-p labels",
-}
+_OPTIONS = {"--column": "-p text_column", "--document-column": "-p document_column", "--worksheet": "-p worksheet"}
 
 
 @dataclass(frozen=True)
@@ -54,23 +49,26 @@ def load(
     text_column: Any = None,
     document_column: Any = None,
     worksheet: Any = None,
-    labels: Any = None,
     split_seed: int = 0,
 ) -> OwnCorpus:
-    """Read a sheet as `emo evaluate` does. With `document_column` None, one named like "document" is used; with "", none."""
+    """Read a sheet as `emo evaluate` does.
+
+    If `document_column` is None, a column named like "document" is used. If it is "", each row stands alone.
+    """
     file = Path(str(path)).expanduser()
     seed = parameters.count("split_seed", split_seed, least=0)
     given = lang and parameters.choice("lang", lang, language.NAMES)
     column, document, tab = (None if name is None else str(name) for name in (text_column, document_column, worksheet))
-    only = [name for name in (labels if isinstance(labels, list | tuple) else str(labels or "").split(",")) if name]
     try:
         lang, choices, documents = _survey(file, given, Choices(column, document, tab))
-        sheet = labelled.read(file, folder.load(lang), choices, only=only, any_language=True)
+        sheet = labelled.read(file, folder.load(lang), choices, any_language=True)
         rows, remarks = _corpus(sheet, documents, seed)
     except EmoError as error:
         message = str(error).removeprefix(f"{file}: ")
         for option, parameter in _OPTIONS.items():
             message = message.replace(option, parameter)
+        if " --" in message:
+            message += " (Options that start with -- are those of `emo evaluate`. For a notebook, edit the sheet.)"
         raise EmoError(f"{file}: {message}") from error
     unit = f"the column {choices.document_column!r}" if choices.document_column else "row (no column names documents)"
     about = f"{file.name}: {len(rows):,} rows in {language.NAMES[lang]}, split by {unit} with seed {seed}."

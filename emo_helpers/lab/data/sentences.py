@@ -99,5 +99,5 @@ class Data:
         return cls(fingerprints(corpus), content_order(held_out(corpus)))
 
     def matching(self, recorded: dict[str, str]) -> "Data | None":
-        """Return the description that a run with these fingerprints was stored under, or None if it is on other data."""
+        """Return the description that a run with these fingerprints was stored under, or None for other data."""
         return self if recorded == self.fingerprints else self.whole and self.whole.matching(recorded)

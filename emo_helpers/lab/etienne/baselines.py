@@ -1,6 +1,8 @@
 """Baselines: features of a sentence, then one scikit-learn classifier per label."""
 
 import inspect
+import re
+from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -11,11 +13,11 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.feature_extraction.text import CountVectorizer
 
+from emo_helpers.errors import EmoError
 from emo_helpers.lab.data.sentences import held_out, split_of
 from emo_helpers.lab.progress import progress
-from emo_helpers.lab.runs import Outcome, Run
+from emo_helpers.lab.runs import Outcome, Run, titled
 from emo_helpers.lab.workspace import Workspace
-from emo_helpers.labels import LABELS
 
 
 @cache
@@ -57,11 +59,9 @@ class SentenceEmbeddings(_EncoderFeatures):
 
 @cache
 def embed(name: str, sentences: tuple[str, ...]) -> np.ndarray:
-    """Return each sentence's mean state. Two classifiers share the result."""
+    """Return each sentence's mean state. One too long for the encoder is cut. Two classifiers share the result."""
     import torch
 
-    from emo_helpers.lab.etienne.settings import Triplets
-    from emo_helpers.lab.etienne.triplets import encode
     from emo_helpers.lab.training.loop import device, infer
 
     encoder = _open(name)
@@ -73,8 +73,8 @@ def embed(name: str, sentences: tuple[str, ...]) -> np.ndarray:
         mask = batch["attention_mask"].unsqueeze(-1)
         return (model(**batch).last_hidden_state * mask).sum(dim=1) / mask.sum(dim=1)
 
-    rows = pd.DataFrame({"previous": "", "sentence": sentences, "next": ""})
-    ids = [one.ids for one in encode(encoder, rows, Triplets(context=False))]
+    start, end = encoder.tokenizer.cls_token_id, encoder.tokenizer.sep_token_id
+    ids = [[start, *tokens[: encoder.max_tokens - 2], end] for tokens in encoder.encode(sentences)]
     return infer(ids, mean_state, "embedding", list(map(len, ids)))
 
 
@@ -82,36 +82,54 @@ def naive(lab: Workspace, seed: int) -> Run:
     """Turn each label on at random, as often as it is on in training."""
 
     def compute(_folder: Path) -> Outcome:
-        rows, frequency = held_out(lab.corpus), split_of(lab.corpus, "train")[list(LABELS)].mean()
-        draws = np.random.RandomState(seed).random_sample((len(rows), len(LABELS)))
-        return Outcome(pd.DataFrame(draws, rows.index, LABELS).lt(frequency))
+        rows, frequency = held_out(lab.corpus), split_of(lab.corpus, "train")[lab.labels].mean()
+        draws = np.random.RandomState(seed).random_sample((len(rows), len(lab.labels)))
+        return Outcome(pd.DataFrame(draws, rows.index, lab.labels).lt(frequency))
 
     return lab.run(lab.experiment("naive", {}, "reproduced"), seed, compute, slow=False)
 
 
-def baseline(lab: Workspace, system: str, features: Any, classifier: Any, *, status: str, seeds: int = 1) -> list[Run]:
+def baseline(
+    lab: Workspace, system: str, features: Any, classifier: Any, *, status: str = "ours", seeds: int = 1
+) -> list[Run]:
     """Fit `features`, then a copy of `classifier` per label, on the training split.
 
     A classifier that samples rows or columns gets `seeds` runs, any other one run. Features that need an encoder make
-    the run a slow one, which the quick profile reads from results/.
+    the run a slow one, which the quick profile computes only if it is not stored.
     """
     encoder = getattr(features, "encoder", None)
 
     def compute(seed: int, _folder: Path) -> Outcome:
         training, rows = split_of(lab.corpus, "train"), held_out(lab.corpus)
         fitted = clone(features)
-        known, unseen = fitted.fit_transform(training["sentence"]), fitted.transform(rows["sentence"])
+        try:
+            known, unseen = fitted.fit_transform(training["sentence"]), fitted.transform(rows["sentence"])
+        except ValueError as error:  # such as a vocabulary left empty
+            raise EmoError(f"The features of {system} cannot be made from {len(training)} rows: {error}") from error
         scores = {
-            label: _scores(classifier, seed, known, training[label], unseen) for label in progress(LABELS, system)
+            label: _scores(classifier, seed, known, training[label], unseen) for label in progress(lab.labels, system)
         }
         return Outcome(pd.DataFrame(scores, rows.index), _open(encoder).revision if encoder else None)
 
     settings: dict[str, Any] = {"features": _settings(features), "classifier": _settings(classifier)}
-    experiment = lab.experiment(system, settings, status, Path(encoder).name if encoder else "")
+    inputs = {"encoder": Path(encoder)} if encoder and Path(encoder).is_dir() else {}
+    experiment = lab.experiment(system, settings, status, Path(encoder).name if encoder else "", inputs=inputs)
     samples = any(name.startswith(("subsample", "colsample")) for name in settings["classifier"])
     return [
-        lab.run(experiment, seed, partial(compute, seed), slow=bool(encoder)) for seed in range(seeds if samples else 1)
+        lab.run(experiment, seed, partial(compute, seed), slow=bool(encoder), affordable=True)
+        for seed in range(seeds if samples else 1)
     ]
+
+
+def with_earlier(lab: Workspace, made: Sequence[Sequence[Run]]) -> dict[str, list[Run]]:
+    """Add to these experiments every stored baseline and every run of the reader's own, and give each a title."""
+    rows = held_out(lab.corpus)
+    earlier = [
+        runs
+        for _, runs in sorted(lab.all_runs().items())
+        if runs[0].covers(rows) and ("classifier" in runs[0].experiment.settings or not lab.is_published(runs[0]))
+    ]
+    return titled(sorted([*made, *earlier], key=lambda runs: not lab.is_published(runs[0])))
 
 
 def _scores(classifier: Any, seed: int, known: Any, gold: pd.Series, unseen: Any) -> np.ndarray:
@@ -134,7 +152,8 @@ def _settings(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_settings(item) for item in value]
     if not hasattr(value, "get_params"):
-        return value if isinstance(value, str | int | float | None) else getattr(value, "__name__", repr(value))
+        plain = isinstance(value, str | int | float | None)
+        return value if plain else getattr(value, "__name__", re.sub(r" at 0x\w+", "", repr(value)))
     defaults = {name: parameter.default for name, parameter in inspect.signature(type(value)).parameters.items()}
     chosen = {
         name: _settings(item)

@@ -4,10 +4,22 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from emo_helpers import metrics
+from emo_helpers.errors import EmoError
 from emo_helpers.lab.data.sentences import label_names
 from emo_helpers.lab.runs import Run
 
 NONE = "none"
+
+
+def tasks_scored(rows: pd.DataFrame, run: Run) -> dict[str, list[str]]:
+    """Return the labels of each task that a run predicts, and refuse a run that leaves some of `rows` out."""
+    if missing := run.scores.reindex(rows.index).isna().any(axis=1).sum():
+        raise EmoError(
+            f"{run.experiment.name} has no prediction for {missing:,} of these {len(rows):,} sentences. "
+            "Choose another run, or the other split."
+        )
+    return metrics.means_of(label for label in run.scores if label in rows)
 
 
 def confusion(gold: pd.DataFrame, predicted: pd.DataFrame, *, set_hits_aside: bool = False) -> pd.DataFrame:
@@ -44,6 +56,7 @@ def errors_only(matrix: pd.DataFrame) -> pd.DataFrame:
 def worst_errors(rows: pd.DataFrame, runs: Sequence[Run], n: int) -> pd.DataFrame:
     """Return the `n` surest errors, taking in turn a missed label with a low score and an invented one with a high."""
     scores = pd.concat([run.scores.loc[rows.index] for run in runs]).groupby(level=0).mean()
+    scores = scores[[label for label in scores if label in rows]]
     gold, predicted = rows[scores.columns], scores >= 0.5
     context = rows[["previous", "sentence", "next"]].assign(
         reference=label_names(gold), predicted=label_names(predicted)

@@ -144,17 +144,15 @@ def apply(system: str, tool: Callable[[str], set[str]], rows: pd.DataFrame) -> p
 
 def run(lab: Workspace, system: str, tool: Callable[[str], set[str]], settings: Mapping[str, object]) -> Run:
     """Apply a tool to the held-out sentences."""
-    status, detail = {"textblob": ("reproduced", ""), "emotaix": ("stand-in", "our mapping"), "feel": ("ours", "")}[
-        system
-    ]
-    experiment = lab.experiment(system, dict(settings), status, detail)
+    in_paper = {"textblob": ("reproduced", ""), "emotaix": ("stand-in", "our mapping")}
+    experiment = lab.experiment(system, settings, *in_paper.get(system, ("ours", "")))
     return lab.run(experiment, 0, lambda _: Outcome(apply(system, tool, held_out(lab.corpus))), slow=False)
 
 
 def project(labels: pd.DataFrame) -> pd.DataFrame:
     """Turn labels into Table 7's: polarity from the categories, and a category only beside the labeled mode."""
     table = labels[[name for name in TASKS if name in labels]]
-    if "labeled" not in labels:
+    if not {"labeled", *NAMED} <= set(labels):
         return table
     signs = {sign: labels.filter(members).any(axis=1) for sign, members in POLARITIES.items()}
     return table.assign(**signs, **{f"labeled {name}": labels[name] & labels["labeled"] for name in NAMED})
@@ -163,5 +161,5 @@ def project(labels: pd.DataFrame) -> pd.DataFrame:
 def score(rows: pd.DataFrame, predictions: list[pd.DataFrame]) -> pd.DataFrame:
     """Score a system on those of Table 7's tasks that it can do."""
     projected = list(map(project, predictions))
-    means = {IN_LABELED_MODE: [f"labeled {name}" for name in NAMED]} if "labeled" in projected[0] else {}
+    means = {IN_LABELED_MODE: [f"labeled {name}" for name in NAMED]} if f"labeled {NAMED[0]}" in projected[0] else {}
     return metrics.score(project(rows).assign(text_id=rows["text_id"]), projected, means)

@@ -7,6 +7,8 @@ from importlib.resources import files
 import pandas as pd
 
 from emo_helpers import metrics
+from emo_helpers.lab.data.sentences import label_columns
+from emo_helpers.lab.identity import OWN_CORPUS
 from emo_helpers.lab.runs import Run, describe
 from emo_helpers.metrics import MISSING, with_interval
 
@@ -35,14 +37,17 @@ def grid(table: str, system: str, paper: str = ETIENNE) -> pd.DataFrame:
     )
 
 
-def beside(scores: pd.DataFrame, table: str, system: str, labels: Sequence[str], paper: str = ETIENNE) -> pd.DataFrame:
-    """Set our recall, precision and F1 for `labels` beside the paper's figures for `system`."""
+def beside(
+    scores: pd.DataFrame, table: str, system: str, labels: Sequence[str], paper: str = ETIENNE, *, quote: bool = True
+) -> pd.DataFrame:
+    """Set our recall, precision and F1 for `labels` beside the paper's figures for `system`, or without them."""
     labels = [label for label in labels if label in scores.index]
     ours = with_interval(scores).unstack().loc[labels, list(metrics.METRICS)]
-    theirs = grid(table, system, paper).reindex(index=labels, columns=list(metrics.METRICS))
-    parts = {"here": ours.rename(columns=_HEADINGS), "paper (quoted)": theirs.rename(columns=_HEADINGS)}
-    support = scores["support"].groupby("label").first()
-    parts["here"].insert(0, "support", support)
+    parts = {"here": ours.rename(columns=_HEADINGS)}
+    if quote:
+        theirs = grid(table, system, paper).reindex(index=labels, columns=list(metrics.METRICS))
+        parts["paper (quoted)"] = theirs.rename(columns=_HEADINGS)
+    parts["here"].insert(0, "support", scores["support"].groupby("label").first())
     return pd.concat(parts, axis=1).rename_axis(index=None, columns=[None, None])
 
 
@@ -53,18 +58,24 @@ def f1_table(scores: Mapping[str, pd.DataFrame], labels: Sequence[str], *, signe
 
 
 def table_5(rows: pd.DataFrame, systems: Mapping[str, Sequence[Run]], also: Sequence[str] = ()) -> pd.DataFrame:
-    """Return macro figures by task and system. Systems in `also` that were not run here are quoted alone."""
-    tasks = ["task A", "task B", "task C", "task D", metrics.PRESENT]
+    """Return macro figures by task and system. Systems in `also` that were not run here are quoted alone.
+
+    Nothing is quoted beside runs on a reader's own corpus.
+    """
+    quote = all(runs[0].experiment.status != OWN_CORPUS for runs in systems.values())
+    tasks = [*metrics.means_of(label_columns(rows)), metrics.PRESENT]
     parts = {}
-    for system, runs in systems.items():
-        scores = metrics.score(rows, [run.decisions(rows) for run in runs])
-        parts[system] = beside(scores, "5", system, tasks).drop(columns=("here", "support"))
-        parts[system]["here", "status"] = runs[0].experiment.status
-    for system in (name for name in also if name not in systems):
+    for title, runs in systems.items():
+        scores = metrics.score(rows, [run.decisions(rows) for run in runs], metrics.means_of(runs[0].scores))
+        parts[title] = beside(scores, "5", runs[0].experiment.system, tasks, quote=quote)
+        parts[title] = parts[title].drop(columns=("here", "support"))
+        parts[title]["here", "status"] = runs[0].experiment.status
+    for system in (name for name in also if quote and name not in systems):
         parts[system] = pd.concat({"paper (quoted)": grid("5", system).rename(columns=_HEADINGS)}, axis=1)
         parts[system]["here", "status"] = "quoted"
     table = pd.concat(parts).swaplevel().sort_index(level=0, sort_remaining=False, kind="stable")
-    return table[["here", "paper (quoted)"]].fillna({column: MISSING for column in table if column[0] == "here"})
+    ours = table["here"].fillna(MISSING)
+    return pd.concat({"here": ours, "paper (quoted)": table["paper (quoted)"]}, axis=1) if quote else ours
 
 
 def provenance(systems: Mapping[str, Sequence[Run]]) -> pd.DataFrame:
