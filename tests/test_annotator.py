@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import shutil
 import unicodedata
@@ -9,11 +10,13 @@ from dataclasses import replace
 from itertools import count, islice
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import emo_helpers as emo
+from emo_helpers.annotator import folder as folders
 from emo_helpers.annotator import pipeline, windows
 from emo_helpers.annotator.french import TAGS, choose_labels
 from emo_helpers.document import Document, Experiencer, Unit
@@ -160,18 +163,38 @@ def test_pipe_streams_and_a_bad_text_loses_none_before_it(annotator):
     assert [document.text for document in islice(annotator.pipe(map(str, count())), 3)] == ["0", "1", "2"]
     documents = annotator.pipe(["Un.", "Deux.", None])
     assert [next(documents).text, next(documents).text] == ["Un.", "Deux."]
-    with pytest.raises(EmoError, match="holds None"):
+    with pytest.raises(EmoError, match="position 2.*holds None"):
         next(documents)
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(b"Oh", "holds b'Oh'"), (["Oh", np.nan], "holds nan"), ("\ud83d", "decoded wrongly"), ("a" * 100_001, "100,000")],
+    [
+        (b"Oh", "holds b'Oh'"),
+        (["Oh", np.nan], "holds nan at position 1"),
+        ("\ud83d", "decoded wrongly"),
+        ("a" * 100_001, "100,000"),
+    ],
     ids=["bytes", "nan", "surrogate", "endless sentence"],
 )
 def test_bad_input_is_refused(annotator, text, message):
     with pytest.raises(EmoError, match=message):
         annotator.annotate(text)
+
+
+def test_a_table_is_not_taken_for_the_names_of_its_columns(fr):
+    table = pd.DataFrame({"text": ["Zoé rit.", None]})
+    for read in (fr.pipe, fr.annotate):
+        for given_table in (table, table.to_dict()):
+            with pytest.raises(EmoError, match=f"not a {type(given_table).__name__}"):
+                read(given_table)
+    with pytest.raises(EmoError, match="position 1"):
+        list(fr.pipe(table["text"]))
+
+
+def test_threads_follow_the_cores_that_the_process_may_use(root, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 5, 9}, raising=False)
+    assert emo.load(root / "tests/formats/model-1").threads == 3
 
 
 def test_html_keeps_the_text_as_text_where_units_overlap():
@@ -201,3 +224,67 @@ def test_a_missing_damaged_or_later_model_is_named(exported, tmp_path):
     (folder / "settings.json").write_text('{"format_version": 99}')
     with pytest.raises(EmoError, match="Upgrade"):
         emo.load(folder)
+
+
+@pytest.fixture
+def stored(root, tmp_path):
+    """A copy of an adapted folder that 0.2.0 wrote, and a way to change its settings."""
+    folder = shutil.copytree(root / "tests/formats/model-2", tmp_path / "model")
+
+    def changed(change):
+        settings = json.loads((folder / "settings.json").read_text("utf-8"))
+        change(settings)
+        (folder / "settings.json").write_text(json.dumps(settings), encoding="utf-8")
+        return folder
+
+    return changed
+
+
+DAMAGES = {
+    "no threshold": lambda settings: settings["thresholds"].pop("fear"),
+    "a word for a threshold": lambda settings: settings["thresholds"].update(joy="high"),
+    "NaN for a threshold": lambda settings: settings["thresholds"].update(joy=np.nan),
+    "a label without one": lambda settings: settings["adapter"].update(new=next(iter(settings["adapter"].values()))),
+    "a short adapter": lambda settings: [weights.pop() for weights in settings["adapter"].values()],
+    "NaN in the adapter": lambda settings: next(iter(settings["adapter"].values())).__setitem__(0, np.nan),
+    "no room in a window": lambda settings: settings["layout"].update(size=2),
+    "no layout": lambda settings: settings.pop("layout"),
+    "the other language": lambda settings: settings.update(
+        lang="en", adapter={}, thresholds=dict.fromkeys(pipeline.SCHEMES["en"].THRESHOLDS, 0.5)
+    ),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_damaged_settings_are_refused_at_load(stored, damage):
+    with pytest.raises(EmoError, match="damaged"):
+        emo.load(stored(DAMAGES[damage]))
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json", "settings.json"])
+def test_a_file_that_is_cut_or_another_models_is_refused_at_load(stored, name, capfd):
+    folder = stored(lambda _: None)
+    whole = (folder / name).read_bytes()
+    for content in (whole[: len(whole) // 2], (folders.locate("en") / name).read_bytes()):
+        (folder / name).write_bytes(content)
+        with pytest.raises(EmoError, match="damaged"):
+            emo.load(folder)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_new_folder_notices_even_a_tokenizer_of_the_same_size(stored):
+    folder = stored(lambda _: None)
+    folders.write_settings(folder, emo.load(folder), {})
+    emo.load(folder)
+    path = folder / "tokenizer.json"
+    path.write_text(path.read_text("utf-8").replace('"##a"', '"##aaa"'), encoding="utf-8")
+    with pytest.raises(EmoError, match="damaged .tokenizer.json is not the one"):
+        emo.load(folder)
+
+
+def test_a_folder_trained_with_overlap_is_still_read_with_it(stored):
+    def read(overlap):
+        annotator = emo.load(stored(lambda settings: settings["layout"].update(size=16, overlap=overlap)))
+        return scores(annotator.annotate("Il a peur. Il mange. " * 6))
+
+    assert len(read(8)) == 12 and read(8) != read(0)

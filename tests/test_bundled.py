@@ -12,10 +12,6 @@ from hypothesis import strategies as st
 
 import emo_helpers as emo
 from emo_helpers.annotator import folder, language
-from emo_helpers.lab.data.events import part
-from emo_helpers.lab.single_pass import evaluation, experiments
-from emo_helpers.lab.wegge import scoring, stored
-from emo_helpers.lab.workspace import Workspace
 
 PIECES = ["Tom", "Zoe\u0301", " was thrilled", " I am scared", "'s", " and ", "😀", "[SEP]", "\u00ad", *" .!\n\x0b"]
 
@@ -80,14 +76,19 @@ def test_typography_changes_no_english_score(en):
 
 
 def test_the_stored_runs_are_those_of_the_bundled_models(corpus, events, fr, en):
+    from emo_helpers.lab.data.events import part
+    from emo_helpers.lab.single_pass import evaluation, experiments
+    from emo_helpers.lab.wegge import scoring, stored
+    from emo_helpers.lab.workspace import Workspace
+
     lab = Workspace("quick")
     rows = corpus[corpus["text_id"].isin(corpus.query("split == 'test'")["text_id"].unique()[:12])]
-    run = experiments.BUNDLED_FRENCH.run(lab, None)
+    run = experiments.BUNDLED_FRENCH.run(lab)
     assert run.notes["thresholds"] == fr.thresholds
     # Processors round differently, and 8 bits magnify it.
     assert (evaluation.predict(fr, rows).scores - run.scores.loc[rows.index]).abs().mean(axis=None) < 0.003
-    joint, texts = experiments.english_model(lab), part(events, "test")
-    kept = stored.found(stored.on_split(lab, joint.experiment(), joint.train, 0), texts, tuned=True)
+    texts = part(events, "test")
+    kept = stored.found(experiments.BUNDLED_ENGLISH.run(lab), texts, tuned=True)
     assert (
         abs(scoring.difference(texts, [scoring.predict(en, texts)], [kept]).loc[("emotions, micro", "f1"), "value"])
         < 0.015

@@ -30,6 +30,18 @@ CASES = {
     "lists": "Il faut :\n|1. Des œufs\n|2. Du lait",
     "brackets": "Il a gagné (quelle joie !) et il rentre.| (Il pleut.)| Tant pis.",
     "missing spaces": "Il pleut.|Elle sort!|Quel temps.",
+    "footnotes": "Ils doutent.²| Elle insiste.[14]| Il cède […] sans bruit.| Tant mieux.",
+    "an aside between dashes": "L'invité était — quel malheur ! — Gaspard en personne.| Il entra.",
+    "an aside in brackets": "Elle a invité (quelle idée !) Gaspard.| Il entra.",
+    "short wrapped lines": "La vieille dame fut\nravie de revoir\nGaspard, puis sourit quand\nLina entra.",
+    "a hyphen in wrapped lines": "Le car s'arrê-\nta devant\nLina.| Elle monta.",
+    "companies": "Orme Inc. (Québec) et Pin Co. Ltd. (« PC ») fusionnent avec If Corp.| Les salariés doutent.",
+    "a play": "GASPARD, inquiet. — Qui frappe ?| Répondez !\n\n|LA VOISINE (à part).--Moi.",
+    "a play with labels above": "ACTE I\n\n|LINA\nEntre.\n\n|GASPARD.\n\nNon.\n\n|LINA\nSi.",
+    "a cry is no label": "STOP.| Il faut partir.",
+    "a chat without times": "Lina: tu viens\n|gaspard: non\n|Lina: dommage",
+    "a message of two lines": "[21:15] Lina: tu viens\n|ou pas\n|[21:16] Tom: non",
+    "emphasis": "Il lit _les Fables._| Elle dort.",
     "accented capitals": "Il est tombé.| À côté, É. Zola écrit.| Ça va.",
 }
 TYPOGRAPHY = {
@@ -65,6 +77,9 @@ def test_sentences_are_in_order_and_lose_nothing_but_spaces(text):
     [
         ["Mr. Okafor met Prof. Lind at 3 p.m. on Friday.", "They talked."],
         ['"Get out!" Ben shouted.', '"Why?"', "Nobody knew."],
+        ['"Is it late?" Mrs. Ames quietly inquired.', '"Go!"', "Nobody answered.", '"Now!"', "Ben added a log."],
+        ['"What now?" asked\nBen.', '"Who knows?"\nAnn sighed.'],
+        ["The guest was -- how awful! -- Ben himself.", "He works for Elm Inc. (Leeds) now."],
         ["She wept.", "@nina laughed.", "$5 was all it took."],
         ["I felt ... when the kite fell.", "It was new."],
         ["She joined the U.S. Navy.", "He stayed in the U.K.", "They wrote often."],

@@ -58,7 +58,7 @@ _NOTE = rf"""
         [\[(]\ ?(?:…|\.\ ?\.\ ?\.)\ ?[\])]
       | \[(?:(?:\^|[nN]ote\ )?\d{{1,3}}(?:[,–-]\ ?\d{{1,3}}){{0,9}}|citation\ needed|réf\.\ nécessaire)\])
     | (?:(?<={LETTER}{{3}})|(?<=[.,;:!?…»”")]))(?:{SPACE}?{_RAISED}(?:,{_RAISED})*+|[†‡]|\(\d\d?\)|\[[a-h]\])
-    | (?<=[a-zà-ÿ]{{4}}\.)\d\d?(?=\s[A-ZÀ-Þ])  # a raised number, copied out of a PDF
+    | (?<=[a-zà-ÿ]{{4}}\.)\d\d?(?=\s[A-ZÀ-Þ]|\Z)  # a raised number, copied out of a PDF
     """
 _APPARATUS = re.compile(
     rf"""^(?P<stamp>{_STAMP})

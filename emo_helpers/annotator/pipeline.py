@@ -171,7 +171,9 @@ class Annotator:
 
 
 def _checked(document: Document) -> Document:
-    if not (doubt := language.doubt(document.text, document.lang)):
+    """Warn if what was labelled, which need not be the whole text, is in another language."""
+    labelled = document.text[document.sentences[0].start : document.sentences[-1].end] if document.sentences else ""
+    if not (doubt := language.doubt(labelled, document.lang)):
         return document
     message = f"A text {doubt}: its labels mean little. Each such document has a `warning`."
     warnings.warn(message, language.LanguageWarning, stacklevel=2)

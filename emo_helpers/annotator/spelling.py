@@ -12,8 +12,12 @@ from emo_helpers.annotator.cleaning import BREAK, LETTER, clean
 
 _PART = rf"{LETTER}(?:{LETTER}|[\u0300-\u036f\xad])*+"
 _WORD = re.compile(rf"{_PART}(?:{BREAK}{_PART})*+")
-_AFTER_HYPHEN = re.compile(r"[aeiouyéê]|(?:je|tu|[nv]ous|[mt]oi|lui|là|ci|t)$")  # no syllable is cut before a vowel
+_PREFIX = re.compile("d[eé]s?|r[eé]|i[mn]|mé|mal|dis|un|pré|co[mn]|en|sur", re.IGNORECASE)
+_AFTER_HYPHEN = re.compile("ils?|elles?|on|je|tu|[nv]ous|[mt]oi|lui|là|ci|t|mêmes?|midi|desso?us|delà")
+_SMALL_WORD = re.compile("l[ea]?|les|d[eu]?|des|une?|et|ou|[aà]|aux?|en|sur|par|est|s[ea]|son|the|of|and|to|in|is|an")
 _JOINERS = ("'", "’", "-")
+_NUMERAL_OR_INITIAL = re.compile(r"[IVX]+\b|\w\.")
+_BEFORE_ACRONYM = re.compile(r"(?:\(|\b[ld]['’]|\b(?:l[ea]|les|d[eu]|des|au|une?) )\Z", re.IGNORECASE)
 _LONGEST_ACRONYM = 5
 _CLEARLY_COMMONER = 3000  # ranks in the vocabulary, which lists common pieces first
 _UNKNOWN = ("[UNK]", "<unk>", " <unk>")
@@ -43,53 +47,64 @@ def _pieces(tokenizer: Tokenizer, word: str) -> list[int]:
 def _rejoined(tokenizer: Tokenizer, word: re.Match[str]) -> str:
     """Give a compound that was cut at a line end its hyphen back. Any other word closes up."""
     left, _, right = word.group().partition(BREAK)
-    if not right or left.endswith("\xad"):
+    in_chain = len(left) < 3 and word.string.endswith("-", 0, word.start())  # arc-en-ciel
+    if not right or left.endswith("\xad") or (_PREFIX.fullmatch(left) and not in_chain):
         return word.group()
     first, second, whole = (len(_pieces(tokenizer, part)) for part in (left, right, word.group()))
-    if whole == first + second:  # the tokenizer cannot tell
-        in_chain = "-" in (word.string[word.start() - 1 : word.start()], word.string[word.end() : word.end() + 1])
-        is_compound = in_chain or _AFTER_HYPHEN.match(right) or (first == 1 and min(len(left), len(right)) > 3)
-    else:
-        is_compound = whole > first + second
-    return f"{left}-{right}" if is_compound or right[0].isupper() else word.group()
+    # Where the tokenizer cannot tell: no word is cut before a vowel, and two whole words make a compound.
+    plausible = right[0] in "aeiouéê" or (first == 1 and min(len(left), len(right)) > 3)
+    is_compound = (
+        right[0].isupper()
+        or in_chain
+        or (whole > 1 and _AFTER_HYPHEN.fullmatch(right))
+        or whole + plausible > first + second
+    )
+    return f"{left}-{right}" if is_compound else word.group()
 
 
 def _in_usual_case(tokenizer: Tokenizer, text: str) -> str:
     """Respell a sentence in capitals or in title case, and the words that an ordinary one stresses with capitals."""
 
-    def is_common(word: str) -> bool:
-        return _is_common(tokenizer, word)
-
     def usual(found: re.Match[str]) -> str:
         word, before = found.group(), text[max(found.start() - 3, 0) : found.start()]
-        if not word[0].isupper() or word == "I" or (len(word) == 1 and text.startswith(".", found.end())):
+        if not word[0].isupper() or _NUMERAL_OR_INITIAL.match(text, found.start()):
             return word
         opens = found.start() == words[0].start() or before.rstrip().endswith(("«", "“"))
-        respelled = word.capitalize() if opens or not is_common(word) else word.lower()
+        respelled = word.capitalize() if opens or _commonness(tokenizer, word) < 0 else word.lower()
         return respelled if len(respelled) == len(word) else word
 
     words = list(_WORD.finditer(text))
-    lower = [one.group() for one in words if one.group().islower() and not text.endswith(_JOINERS, 0, one.start())]
-    if all(len(word) < 4 for word in lower):  # a title leaves only such small words alone
-        later = (word.group() for word in words[1:] if word.group()[0].isupper())
-        if text.isupper() or sum(map(is_common, later)) > bool(lower):
-            return _WORD.sub(usual, text)
-    if any(_is_stressed(tokenizer, word.group()) for word in words):
+    if text.isupper() or _is_title(tokenizer, words):
+        return _WORD.sub(usual, text)
+    if any(_is_stressed(tokenizer, word) for word in words):
         return _WORD.sub(lambda word: usual(word) if word.group().isupper() else word.group(), text)
     return text
 
 
-def _is_common(tokenizer: Tokenizer, word: str) -> bool:
-    """Say whether a word is more usual in lower case than with a capital, as a name is not."""
+def _commonness(tokenizer: Tokenizer, word: str) -> int:
+    """Return 1 for a word that is usual in lower case, -1 for a name, and 0 where the tokenizer cannot tell."""
     lower, capital = _pieces(tokenizer, word.lower()), _pieces(tokenizer, word.capitalize())
     if len(lower) == len(capital) == 1:
-        return lower[0] < capital[0] + _CLEARLY_COMMONER
-    return len(lower) <= len(capital)
+        return 1 if lower[0] < capital[0] + _CLEARLY_COMMONER else -1
+    return (len(lower) < len(capital)) - (len(lower) > len(capital))
 
 
-def _is_stressed(tokenizer: Tokenizer, word: str) -> bool:
+def _is_title(tokenizer: Tokenizer, words: list[re.Match[str]]) -> bool:
+    """Tell title case, which leaves only small words alone, from a list of names."""
+    apart = [word.group() for word in words if not word.string.endswith(_JOINERS, 0, word.start())]
+    lower = [word for word in apart if word.islower()]
+    if not all(map(_SMALL_WORD.fullmatch, lower)):
+        return False
+    later = [_commonness(tokenizer, word) for word in apart[1:] if word[0].isupper()]
+    return later.count(1) > bool(lower) or (len(later) > bool(lower) and -1 not in later)
+
+
+def _is_stressed(tokenizer: Tokenizer, found: re.Match[str]) -> bool:
     """Tell an ordinary word in capitals from an acronym."""
+    word = found.group()
     if len(word) < 3 or not word.isupper():
+        return False
+    if len(word) == 3 and _BEFORE_ACRONYM.search(found.string, max(found.start() - 4, 0), found.start()):
         return False
     usual = min(len(_pieces(tokenizer, form)) for form in (word.lower(), word.capitalize()))
     return usual < len(_pieces(tokenizer, word)) and (usual == 1 or len(word) > _LONGEST_ACRONYM)

@@ -34,7 +34,7 @@ _NAME = r"[A-ZÀ-ÞŒ][\w'’\u0300-\u036f\xad-]{0,30}+"
 _SPEAKER = re.compile(
     rf"""^{SPACE}{{0,40}}+(?P<name>(?:(?:M|M[Rr][Ss]?|D[Rr])\.\ )?{_NAME}(?:\ {_NAME}){{0,3}}+)
     (?P<direction>,[^\n.!?:–—]{{1,100}}+|\ ?\([^\n()]{{1,100}}+\))?
-    (?P<stop>\.(?!\.)|{SPACE}?:)?{SPACE}*+(?P<dash>[–—]|--?)?(?P<gap>\s*+)(?=(?P<speech>.{{1,40}}))""",
+    (?P<stop>\.(?!\.)|{SPACE}?:)?(?:{SPACE}|_)*+(?P<dash>[–—]|--?)?(?P<gap>\s*+)(?=(?P<speech>.{{1,40}}))""",
     re.VERBOSE | re.MULTILINE,
 )
 _DIVISION = re.compile(r"\d|\b(?:[IVXL]+|ACTE?|SC[EÈ]NE|CHAPITRE|CHAPTER|PART|PARTIE|LIVRE|BOOK)\b", re.IGNORECASE)
@@ -51,7 +51,8 @@ _SPEECH_VERB = (
 )
 _ENGLISH_TAG = (
     r"\s+(?!Nobody|Every|Some)(?:(?:M[rs]s?|Dr)\.?\s+)?[A-Z][\w-]*(?:\s+[A-Z][\w-]*)?\s+(?:\w+ly\s+)?"
-    rf"(?:said|began|spat|thought|wept|went on|wanted to know|(?:{_SPEECH_VERB})(?:[bglpt]?ed|e?s))\b"
+    rf"(?:said|wanted to know|(?:began|spat|thought|wept|went on)(?=[.,;:])|(?:{_SPEECH_VERB})(?:[bglpt]?ed|e?s))\b"
+    r"(?!\s+(?:an?|the)\s)"
 )
 # In lower case, any word goes on with the sentence. This is for a text in capitals.
 _FRENCH_TAG = (
@@ -82,7 +83,7 @@ _RULES = {
         "|alors|en|dans|pour|depuis|apres|quand|si",
         "l[ea]?|les|une?|des?|du?|a|aux?|et|ou|pour|par|avec|sans|dans|sur|chez|vers|en|qu[ei]"
         "|quand|lorsque|puisque|comme|mais|car|dont|si|ni|sous|devant|contre|entre|ce|cette|ces|[mt](?:on|a|es)|sa|ses"
-        "|notre|votre|leurs?|tres|est|etait|fut|avait",
+        "|notre|votre|leurs?|tres|est|etait|fut|avait|dit|demanda|cria|repondit",
         f".(?:{_FRENCH_TAG})",
     ),
     "en": _Rules(
@@ -91,7 +92,7 @@ _RULES = {
         "etc|jr|sr|ave|dept|min|max|al",
         "the|an?|i|he|she|it|we|they|you|this|that|there|his|her|my|our|their|but|and|then|in|when|after|if",
         "the|an?|of|to|and|or|for|by|with|in|on|at|from|that|when|while|because|if|as|but|than|until|where|which|whom"
-        "|whose|into|upon|towards?|my|your|his|our|their|very|is|was|were|had|said",
+        "|whose|into|upon|towards?|my|your|his|our|their|very|is|was|were|had|said|asked|cried|shouted|replied|whispered",
         rf"[\"”'’]{_ENGLISH_TAG}",
     ),
 }
@@ -153,7 +154,7 @@ def _block_starts(text: str, rules: _Rules) -> Iterator[int]:
     for above, below in pairwise(_LINE.finditer(text)):
         line, following = above.group().strip().rstrip(NOTE), below.group().strip()
         _, hyphenated, last_line = line.rpartition(BREAK)
-        letters = len(fold(last_line[:200]))
+        letters = _width(last_line)
         in_chat = bool(line) and (in_chat or line[0] == STAMP)
         is_turn = in_chat or following[:1] == STAMP or (_NAMED.match(line) and _NAMED.match(following))
         is_open = bool(line) and line[-1] not in ".!?…»"
@@ -162,13 +163,17 @@ def _block_starts(text: str, rules: _Rules) -> Iterator[int]:
             yield below.start()
         elif following[:1].isupper() and is_open and line[-1] not in ",;:-–—'’«(":
             # A wrapped line is nearly as long as its neighbours, or carries a sentence on; a heading stops short.
-            neighbours = max(width, len(fold(following[:200].partition(BREAK)[0])), 40)
+            neighbours = max(width, _width(following.partition(BREAK)[0]), 40)
             carries_on = (hyphenated or (unfinished and line[0].islower())) and line[-1].isalnum()
             wrapped = (carries_on or letters >= 0.75 * min(neighbours, 70)) and letters < 110
             if not wrapped and not _is(rules.link, line[-40:].split()[-1]) and not _is_tag(text, above, rules):
                 is_open = False
                 yield below.start()
         width, unfinished = letters, is_open
+
+
+def _width(line: str) -> int:
+    return len(fold(line[:200])) + line.count("•", 0, 200)
 
 
 def _is_tag(text: str, line: re.Match[str], rules: _Rules) -> bool:
