@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from emo_helpers import metrics
-from emo_helpers.adapting import labelled
+from emo_helpers.adapting import annotated, labelled
 from emo_helpers.annotator import folder, language
 from emo_helpers.errors import EmoError
 from emo_helpers.lab import parameters
@@ -77,7 +77,7 @@ def load(
 
 def _survey(file: Path, lang: str | None, choices: Choices) -> tuple[str, Choices, pd.Series]:
     """Settle the language and the column of documents. Return also each row's document, or "" if it names none."""
-    sheet = Input(str(file), file.suffix.lower(), choices).sheet()
+    sheet = annotated.flattened(Input.of(file, choices).sheet())
     text, named = sheet.text_index(choices), choices.document_column
     if named is None:
         columns = {fold(name): name for i, name in enumerate(sheet.header) if i != text}
