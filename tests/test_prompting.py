@@ -141,17 +141,17 @@ def test_the_structured_call_shows_the_nearest_sentence_and_costs_a_tenth(prompt
     assert 10 * tokens["structured"] < tokens["positive"]
 
 
-def test_non_answers_are_counted_and_never_scored_as_no(stub, prompter, toy):
+def test_non_answers_are_counted_and_never_scored_as_no(stub, prompter, toy, no_corpora):
     rows, lab = split_of(toy, "test").query("emotional")[:4], Workspace("sample")
     silent = rows["sentence"].iloc[0]
     stub.answer = lambda request: (
         None if f"Cible : {silent}" in request["messages"][1]["content"] else json.dumps(dict.fromkeys(LABELS, True))
     )
     experiments.run(lab, stub.chat, prompter, "structured", rows, 2)
-    run = experiments.latest(lab)["structured"]
+    run = experiments.kept(lab)["llm-structured"]
     assert experiments.usage(run)["non-answers"] == 0.25
     assert experiments.score(run, toy).loc[("emotional", "recall")][["value", "support"]].tolist() == [1, 3]
-    assert not any(KEY.encode() in path.read_bytes() for path in lab.store.parent.rglob("*.*"))
+    assert not any(KEY.encode() in path.read_bytes() for path in no_corpora.rglob("*.*"))
 
 
 def test_a_failed_run_resumes_without_paying_twice_and_rate_limits_are_retried(stub, prompter, rows):

@@ -12,7 +12,6 @@ import pandas as pd
 
 from emo_helpers import metrics
 from emo_helpers.errors import EmoError
-from emo_helpers.lab import runs
 from emo_helpers.lab.data.sentences import content_order
 from emo_helpers.lab.etienne.prompting.client import REPLY_TOKENS, Chat, Message
 from emo_helpers.lab.etienne.prompting.protocols import PROTOCOLS, Prompter
@@ -22,6 +21,7 @@ from emo_helpers.lab.runs import Outcome, Run
 from emo_helpers.lab.workspace import Workspace
 from emo_helpers.labels import LABELS
 
+PREFIX = "llm-"  # and the protocol make a system's name
 CHARACTERS_PER_TOKEN = 3  # French, for a small vocabulary; large models need fewer tokens
 TOKENS_PER_MESSAGE = 5  # the marks that say who speaks
 MOST_CUT_IN_A_ROW = 5
@@ -86,7 +86,8 @@ def ask_all(chat: Chat, prompter: Prompter, protocol: str, rows: pd.DataFrame, c
     pool = ThreadPoolExecutor(concurrency)
     try:
         futures = [pool.submit(prompter.label, protocol, row, ask) for _, row in rows.iterrows()]
-        if (tokens := _cost(futures[0].result()[1])["tokens"]) > 0:
+        # The sentences that start first may pay for a cut try as well.
+        if (tokens := _cost(futures[: concurrency + 1][-1].result()[1])["tokens"]) > 0:
             forecast = f"At that rate, {len(rows):,} take {tokens * len(rows):,}."
             print(f"{protocol}: the server counted {tokens:,} tokens for one sentence. {forecast}", file=sys.stderr)
         answers, replies = zip(*(future.result() for future in progress(futures, protocol)), strict=True)
@@ -109,22 +110,24 @@ def _all_cut(chat: Chat, replies: int) -> EmoError:
 
 
 def run(lab: Workspace, chat: Chat, prompter: Prompter, protocol: str, rows: pd.DataFrame, concurrency: int) -> Run:
-    """Ask the model, and store the run under its own name. Neither the key nor the address is kept."""
+    """Ask the model, and keep the run beside any others. Neither the key nor the address is kept."""
     prompts = json.dumps([prompter.templates, prompter.examples, prompter.neighbours]).encode()
     settings: dict[str, Any] = {"model": chat.model, "temperature": chat.temperature, "sentences": len(rows)}
     settings["prompts"] = hashlib.sha256(prompts).hexdigest()[:12]
     detail = f"{Path(chat.model).name}, {len(rows)} sentences"
-    experiment = lab.experiment(f"llm-{protocol}", settings, "ours" if protocol == "structured" else "stand-in", detail)
-
-    done = Run.of(experiment, 0, lab.data, ask_all(chat, prompter, protocol, rows, concurrency))
-    runs.save(done, lab.store, lab.data)
-    return done
+    status = "ours" if protocol == "structured" else "stand-in"
+    experiment = lab.experiment(PREFIX + protocol, settings, status, detail)
+    return lab.keep(experiment, 0, ask_all(chat, prompter, protocol, rows, concurrency))
 
 
-def latest(lab: Workspace) -> dict[str, Run]:
-    """Return each protocol's most recent stored run."""
-    found = {protocol: runs.find(lab.store, f"llm-{protocol}", lab.data) for protocol in PROTOCOLS}
-    return {protocol: some[0][0] for protocol, some in found.items() if some}
+def is_prompted(run: Run) -> bool:
+    """Say whether a run was made by `run`."""
+    return run.experiment.system.startswith(PREFIX) and "calls" in run.details
+
+
+def kept(lab: Workspace) -> dict[str, Run]:
+    """Return every prompting run, published or the reader's, by title."""
+    return {title: seeds[0] for title, seeds in sorted(lab.all_runs().items()) if is_prompted(seeds[0])}
 
 
 def asked(run: Run) -> pd.Index:
@@ -145,7 +148,9 @@ def score(run: Run, corpus: pd.DataFrame) -> pd.DataFrame:
 
 
 def usage(run: Run) -> dict[str, float]:
-    """Return calls and tokens per sentence, as the server counted them, and the shares of non-answers and of yeses."""
+    """Return what a run used, as the server counted it, and its shares of non-answers and of yeses."""
     answers = run.scores.loc[asked(run)]
     shares = {"non-answers": answers.isna().to_numpy().mean(), "yes": answers.eq(1).to_numpy().mean()}
-    return run.details.mean().add_suffix(" a sentence").to_dict() | shares
+    each = run.details[["calls", "tokens"]].mean().add_suffix(" a sentence").to_dict()
+    cut = run.details["cut replies"].sum() if "cut replies" in run.details else float("nan")
+    return {"sentences": len(answers), **each, "cut replies": cut, **shares}
