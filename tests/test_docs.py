@@ -40,7 +40,7 @@ def test_links_between_pages_lead_somewhere(root):
 
 def test_the_pages_tables_are_those_of_results(root):
     refreshed = pages.refreshed()
-    assert scorecard.readme_tables(root / "results/scorecard.csv") in refreshed[root / "README.md"]
+    assert pages.markdown(root / "results/scorecard.csv") in refreshed[root / "README.md"]
     assert [page.name for page, text in refreshed.items() if page.read_text("utf-8") != text] == []
 
 

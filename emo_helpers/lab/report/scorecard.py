@@ -1,26 +1,29 @@
-"""results/scorecard.csv: every figure of both papers, beside ours where there is one."""
+"""The scorecard: every figure of both papers, beside ours where there is one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from itertools import permutations
 
 import pandas as pd
 
 from emo_helpers import metrics
-from emo_helpers.lab.data.events import Text, label_counts, part
+from emo_helpers.lab.data.events import Text, fold_of, label_counts, part
 from emo_helpers.lab.data.sentences import SPLITS, sizes, split_of, word_counts
 from emo_helpers.lab.etienne import interaction, lexicons
 from emo_helpers.lab.etienne.confusion import mean_confusion
 from emo_helpers.lab.etienne.prompting import experiments as prompting
 from emo_helpers.lab.report import papers
 from emo_helpers.lab.report.papers import ETIENNE, WEGGE
-from emo_helpers.lab.runs import Run
+from emo_helpers.lab.runs import Run, titled
 from emo_helpers.lab.wegge import scoring, stored
-from emo_helpers.labels import APPRAISALS, CATEGORIES_OF_TYPE, EMOTIONS, LABELS, TASKS
+from emo_helpers.lab.workspace import Workspace
+from emo_helpers.labels import APPRAISALS, CATEGORIES_OF_TYPE, EMOTIONS, LABELS, POLARITIES, TASKS
 
 KEY = ["paper", "table", "system", "label", "metric"]
 COLUMNS = [*KEY, "paper_value", "value", "ci_low", "ci_high", "encoder", "seeds", "status"]
 TASK_NAMES = [f"task {task}" for task in TASKS]
+MEAN_F1 = "mean of the labels' f1"
+_ALL_TASKS = "".join(TASKS)
 _BY_TABLE = {
     "1": list(scoring.SPANS),
     "2": [*EMOTIONS, "emotions, macro", "emotions, micro"],
@@ -64,10 +67,45 @@ def add_corpus(card: Scorecard, corpus: pd.DataFrame) -> None:
     card.add(ETIENNE, "10a", "corpus", _cells(interaction.shares(interaction.sentence_pairs(parts["test"]))), [])
 
 
-def add_baseline(card: Scorecard, test: pd.DataFrame, system: str, runs: Sequence[Run]) -> None:
-    """Table 5."""
-    scores = metrics.score(test, [run.decisions(test) for run in runs])
-    card.add(ETIENNE, "5", system, scores[scores.index.isin(TASK_NAMES, level="label")], runs)
+def other_french_runs(lab: Workspace, models: Sequence[list[Run]]) -> dict[str, list[Run]]:
+    """Return by title every run on the French corpus but `models`, published or the reader's."""
+    return _titled_after(models, lab.all_runs().values())
+
+
+def task_variants(systems: Mapping[str, list[Run]]) -> dict[str, list[Run]]:
+    """Give each run on fewer tasks, by title, the all-task run whose other settings are the same, if any."""
+    settings = {title: runs[0].experiment.settings for title, runs in systems.items()}
+    return {
+        title: systems[twin]
+        for title, twin in permutations(sorted(systems), 2)
+        if settings[title].get("tasks", _ALL_TASKS) != _ALL_TASKS
+        and settings[title] | {"tasks": _ALL_TASKS} == settings[twin]
+    }
+
+
+def _titled_after(shown: Sequence[list[Run]], others: Iterable[list[Run]]) -> dict[str, list[Run]]:
+    """Give titles to those of `others` that are not `shown`, whose own titles are taken."""
+    taken = titled(shown)
+    return {title: runs for title, runs in titled([*shown, *others]).items() if title not in taken}
+
+
+def add_french(card: Scorecard, corpus: pd.DataFrame, system: str, runs: Sequence[Run]) -> None:
+    """Add any run to the table of its kind. One that was not made on the test split, or on too little of it, has none.
+
+    Language models go to Tables 5 and 13, where GPT-3.5's own rows stay quoted; lexicon tools to 7; all else to 5.
+    """
+    test, first = split_of(corpus, "test"), runs[0]
+    against = first.experiment.system.removesuffix(f"-{_ALL_TASKS}")
+    if prompting.is_prompted(first):
+        if prompting.is_large_enough(first):
+            scores, against = prompting.score(first, corpus), against.replace(prompting.PREFIX, "gpt-3.5-")
+            card.add(ETIENNE, "5", system, scores.loc[TASK_NAMES], runs, against)
+            card.add(ETIENNE, "13", system, scores.loc[list(LABELS)], runs, against)
+    elif set(POLARITIES) <= set(first.scores):
+        card.add(ETIENNE, "7", system, _table_7(test, [run.decisions(test) for run in runs]), runs, against)
+    elif first.covers(test):
+        scores = metrics.score(test, [run.decisions(test) for run in runs])
+        card.add(ETIENNE, "5", system, scores[scores.index.isin(TASK_NAMES, level="label")], runs, against)
 
 
 def add_tuned(card: Scorecard, corpus: pd.DataFrame, system: str, runs: Sequence[Run]) -> None:
@@ -95,30 +133,17 @@ def add_model(card: Scorecard, test: pd.DataFrame, system: str, runs: Sequence[R
         card.add(ETIENNE, table, system, figures, runs, "triplets")
 
 
-def add_lexicon(card: Scorecard, test: pd.DataFrame, system: str, runs: Sequence[Run]) -> None:
-    """Table 7."""
-    card.add(ETIENNE, "7", system, _table_7(test, [run.decisions(test) for run in runs]), runs)
-
-
 def _table_7(test: pd.DataFrame, decisions: list[pd.DataFrame]) -> pd.DataFrame:
     scores = lexicons.score(test, decisions)
     return scores[scores.index.isin([(task, "f1") for task in lexicons.TASKS])]
-
-
-def add_prompting(card: Scorecard, corpus: pd.DataFrame, runs: Mapping[str, Run]) -> None:
-    """Tables 5 and 13, under the model's own name: the GPT-3.5 rows stay quoted."""
-    for protocol, run in runs.items():
-        scores, system = prompting.score(run, corpus), f"llm-{protocol}"
-        for table, labels in {"5": TASK_NAMES, "13": list(LABELS)}.items():
-            card.add(ETIENNE, table, system, scores.loc[labels], [run], f"gpt-3.5-{protocol}")
 
 
 def add_pipeline(card: Scorecard, texts: Sequence[Text], runs: Sequence[Run]) -> None:
     """Wegge's seven tables, on the fixed split."""
     test = part(texts, "test")
     detected = [stored.found(run, test) for run in runs]
-    add_experiencers(card, "pipeline", scoring.score(test, detected), runs)
-    on_gold = scoring.score(test, [stored.found(run, test, gold_spans=True) for run in runs])
+    add_experiencers(card, "pipeline", test, detected, runs)
+    on_gold = _english_scores(test, [stored.found(run, test, gold_spans=True) for run in runs])
     counts, missed = label_counts(texts), scoring.missed(test, detected)
     for scored, counted, lost, labels in [("2", "4", "5", EMOTIONS), ("3", "6", "7", APPRAISALS)]:
         card.add(WEGGE, scored, "gold spans", on_gold.loc[_BY_TABLE[scored]], runs)
@@ -126,10 +151,32 @@ def add_pipeline(card: Scorecard, texts: Sequence[Text], runs: Sequence[Run]) ->
         card.add(WEGGE, lost, "pipeline", _cells(missed.loc[list(labels)]), runs)
 
 
-def add_experiencers(card: Scorecard, system: str, scores: pd.DataFrame, runs: Sequence[Run]) -> None:
+def add_experiencers(
+    card: Scorecard, system: str, texts: Sequence[Text], seeds: Sequence[scoring.Found], runs: Sequence[Run]
+) -> None:
     """Wegge's Tables 1 to 3, beside the paper's pipeline. Under cross-validation, `seeds` counts the folds."""
+    scores = _english_scores(texts, seeds)
     for table, labels in _BY_TABLE.items():
         card.add(WEGGE, table, system, scores.loc[labels], runs, "pipeline")
+
+
+def _english_scores(texts: Sequence[Text], seeds: Sequence[scoring.Found]) -> pd.DataFrame:
+    """Give each macro average its `f1` as the paper computes it, and the usual one as `MEAN_F1`."""
+    usual = scoring.score(texts, seeds).loc[[(label, "f1") for label in scoring.MACRO]]
+    return pd.concat([scoring.like_the_paper(texts, seeds), usual.rename({"f1": MEAN_F1}, level="metric")])
+
+
+def add_other_english(card: Scorecard, lab: Workspace, shown: Sequence[list[Run]], folds: int) -> None:
+    """Add every English run but those `shown`, on the fixed split or in all `folds`. Pipelines are scored at 0.5."""
+    by_fold = [stored.data_of(fold_of(lab.events, number, folds)) for number in range(folds)]
+    test, texts = part(lab.events, "test"), part(lab.events, *SPLITS)
+    for title, runs in _titled_after(shown, lab.all_runs(stored.data_of(lab.events), *by_fold).values()).items():
+        tuned = not title.startswith("pipeline")
+        if "folds" not in runs[0].experiment.settings:
+            if any(seeds := [stored.found(run, test, tuned=tuned) for run in runs]):
+                add_experiencers(card, title, test, seeds, runs)
+        elif len(runs) == folds:
+            add_experiencers(card, title, texts, [stored.pooled(runs, texts, tuned=tuned)], runs)
 
 
 def _cells(grid: pd.DataFrame) -> pd.DataFrame:
@@ -144,16 +191,7 @@ def verdict(figures: pd.DataFrame, reference: pd.Series | float = 0.0) -> pd.Ser
 
 HEADLINES = {
     ETIENNE: ("French, test macro-F1", ["triplets", "triplets, tuned", "single-pass"], TASK_NAMES),
-    WEGGE: ("English, F1 in 5 folds", ["pipeline, cross-validated", "joint, cross-validated"], scoring.HEADLINES),
-}
-_WORDS = {
-    "triplets": "its recipe on multilingual MiniLM, 1 + 3 epochs",
-    "triplets, tuned": "that run, with thresholds from validation",
-    "single-pass": "**bundled `fr`**",
-    "pipeline, cross-validated": "its pipeline",
-    "joint, cross-validated": "**the recipe of the bundled `en`**",
-    "without writer, strict": "spans, strict",
-    "without writer, relaxed": "spans, relaxed",
+    WEGGE: ("English, cross-validated F1", ["pipeline, cross-validated", "joint, cross-validated"], scoring.HEADLINES),
 }
 
 
@@ -164,17 +202,11 @@ def headlines(table: pd.DataFrame, paper: str) -> pd.DataFrame:
     return rows.set_index(["system", "label"]).reindex(pd.MultiIndex.from_product([systems, labels]))
 
 
-def readme_tables(path: Path) -> str:
-    """Write the headline figures of a scorecard file in Markdown."""
-    table = pd.read_csv(path, dtype={"table": str})
-
-    def lines(paper: str) -> Iterator[list[str]]:
-        (title, systems, labels), figures = HEADLINES[paper], headlines(table, paper)
-        yield [title, "status", *(_WORDS.get(label, label) for label in labels)]
-        yield ["---"] * (len(labels) + 2)
-        yield ["the paper, on its own split", "quoted", *figures.loc[systems[0], "paper_value"].map("{:.2f}".format)]
-        for system in systems:
-            yield [_WORDS[system], figures.loc[system, "status"].iloc[0], *metrics.with_interval(figures.loc[system])]
-
-    tables = ("".join(f"| {' | '.join(cells)} |\n" for cells in lines(paper)) for paper in HEADLINES)
-    return "\n".join(tables).replace(" 0.", " .").replace("[0.", "[.")
+def by_system(table: pd.DataFrame, paper: str, labels: Sequence[str]) -> pd.DataFrame:
+    """Return a row for every system that was run: its F1 for `labels`, with intervals, and what it is."""
+    rows = table[(table["paper"] == paper) & (table["metric"] == "f1") & table["label"].isin(labels)]
+    rows = rows.dropna(subset="value").drop_duplicates(["system", "label"]).set_index(["system", "label"])
+    about = rows.groupby("system", sort=False)[["status", "encoder"]].first()
+    figures = metrics.with_interval(rows).unstack().reindex(index=about.index, columns=labels)
+    figures = figures.join(about)
+    return figures.replace("", None).fillna(metrics.MISSING).rename_axis(index=None, columns=None)
