@@ -130,6 +130,7 @@ def test_any_table_compiles_alone_and_in_a_document_and_fits_its_page():
         "awkward": pd.DataFrame({"text": AWKWARD, "é_%": 1.5}, AWKWARD),
         "letters": pd.DataFrame({"sign": [*letters, *latex._SIGNS]}),
         "levels": pd.DataFrame(np.eye(8), levels, levels),
+        "objects": pd.DataFrame({"setting": [[np.int8(1)], {"a": {2}}, (), None, True]}),
         "wide": pd.DataFrame(np.ones((2, 150))),
         "long": pd.DataFrame({"n": range(3000)}),
         "no-rows": SMALL[:0],

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from emo_helpers.document import Document, Experiencer, Sentence, Unit
+from emo_helpers.errors import EmoError
 from emo_helpers.labels import CATEGORIES, TYPES, with_implied
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -41,6 +42,32 @@ def test_a_share_with_nothing_to_count_is_none(fr, en):
     assert (fr.annotate("").profile().density, fr.annotate("").profile().arc) == (None, [])
     profile = en.annotate("Tom was thrilled.").profile()
     assert (profile.density, profile.indirect, profile.characters) == (1, None, {"Tom": {"joy": 1}})
+
+
+def test_an_english_reference_profile_comes_from_its_labels_alone(needs_lab, en):
+    from emo_helpers.lab.data.written import english
+    from emo_helpers.lab.single_pass import fidelity
+
+    texts = english.parse("= test toy\n[Tom|none] was thrilled.\n[|fear]It is noon.\n[Ann|shame] sat.\nThe bus left.")
+    reference, predicted = (profiles["0"] for profiles in fidelity.of_english(texts, en))
+    assert [part.negative for part in reference.arc] == [0, 1, 1, 0]
+    assert (reference.density, reference.variety, predicted.arc[0].positive) == (2 / 4, 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", "text\nIl rit.", "a sheet"),
+        ("a.txt", "", "no text"),
+        ("a.txt", "She was in the garden with the dog, and they were happy that it was not raining. " * 5, "`lang`"),
+    ],
+)
+def test_a_file_that_cannot_be_profiled_is_named_with_the_cause(needs_lab, tmp_path, name, text, cause):
+    from emo_helpers.lab.single_pass import fidelity
+
+    (tmp_path / name).write_text(text, "utf-8")
+    with pytest.raises(EmoError, match=f"{name}: .*{cause}"):
+        fidelity.read_text(tmp_path / name, "fr")
 
 
 def test_highlighted_text_keeps_its_meaning_with_no_style_and_few_elements():

@@ -47,5 +47,5 @@ jobs:
       - run: python -m pip install --editable . pytest hypothesis
       - run: >-
           python -m pytest
-          tests/test_annotator.py tests/test_splitting.py tests/test_bundled.py tests/test_files.py
+          tests/test_annotator.py tests/test_splitting.py tests/test_cleaning.py tests/test_bundled.py tests/test_files.py
           tests/test_labels.py tests/test_own_labels.py tests/test_prose.py tests/test_reports.py

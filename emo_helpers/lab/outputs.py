@@ -21,6 +21,7 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from pandas.api.types import is_list_like
 
 from emo_helpers.files import replacing
 from emo_helpers.lab import paths
@@ -145,7 +146,8 @@ def _cells(table: pd.DataFrame) -> tuple[list[list[str]], list[list[Any]], int]:
     heads[-1][: len(stubs)] = stubs
     names = table.index.to_frame().to_numpy(object)[:, : len(stubs)]
     cells = np.hstack([names, table.astype(object).to_numpy()])
-    return heads, np.where(pd.isna(cells), None, cells).tolist(), len(stubs)  # type: ignore[call-overload]
+    rows = [[str(cell) if is_list_like(cell) else None if pd.isna(cell) else cell for cell in row] for row in cells]
+    return heads, rows, len(stubs)
 
 
 def _as_shown(cell: Any) -> str:

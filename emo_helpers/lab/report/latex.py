@@ -51,7 +51,7 @@ def escape(text: str) -> str:
 def _character(sign: str) -> str:
     if sign in _SIGNS or " " <= sign <= "~":
         return _SIGNS.get(sign, sign)
-    letter, *marks = unicodedata.normalize("NFD", sign)
+    letter, *marks = list(unicodedata.normalize("NFD", sign))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return sign if sign <= "ÿ" else f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return rf"{{[}}U+{ord(sign):04X}{{]}}\allowbreak{{}}"
