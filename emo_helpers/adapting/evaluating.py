@@ -20,6 +20,7 @@ class Evaluation:
     scores: pd.DataFrame
     errors: pd.DataFrame
     unknown: list[str]
+    predicted: pd.DataFrame
     counted_as: dict[str, str]  # finer English emotions, scored as one of the model's
 
 
@@ -52,7 +53,11 @@ def evaluate(annotator: Annotator, sheet: Labelled) -> Evaluation:
     surest = (errors["score"] - missed).abs().sort_values(ascending=False, kind="stable").index
     unknown = [label for label in sheet.labels if label not in (*known, *counted)]
     return Evaluation(
-        score(gold, predicted), errors.loc[surest, ["row", "label", "error", "score", "text"]], unknown, counted
+        score(gold, predicted),
+        errors.loc[surest, ["row", "label", "error", "score", "text"]],
+        unknown,
+        predicted,
+        counted,
     )
 
 

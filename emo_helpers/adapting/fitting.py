@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from emo_helpers import metrics
-from emo_helpers.adapting import baselines, evaluating, regressions
-from emo_helpers.adapting.evidence import Choice, Trial
+from emo_helpers.adapting import baselines, evaluating
+from emo_helpers.adapting.candidates import AFRESH, CORRECTED, Candidates
+from emo_helpers.adapting.evidence import Trial
 from emo_helpers.adapting.labelled import MOST_LABELS, Labelled
 from emo_helpers.adapting.regressions import Sentences
 from emo_helpers.annotator import folder as folders
 from emo_helpers.annotator import words
-from emo_helpers.annotator.adapter import Adapter, features, logit, merged, sigmoid
+from emo_helpers.annotator.adapter import features, logit, merged, sigmoid
 from emo_helpers.annotator.pipeline import Annotator, by_sentence
 from emo_helpers.errors import EmoError
 from emo_helpers.files import replacing
@@ -26,7 +27,6 @@ from emo_helpers.labels import TYPES
 FOLDS = 5
 LEAST_TEXTS, LEAST_EXAMPLES = 10, 3
 MOST_SENTENCES = 200_000
-CORRECTED, AFRESH = range(2)  # the two candidates for a label; a new one has the second alone
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def adapt(base: Annotator, sheet: Labelled) -> Adaptation:
     return fit(base, sheet, [one for one in read(base, sheet) if one[0] in sheet.rows.index])
 
 
-Read = tuple[int, dict[str, float], np.ndarray, np.ndarray]  # a sentence's row, scores, features and terms
+Read = tuple[int, dict[str, float], np.ndarray, str]  # a sentence's row, scores, features and text
 
 
 def read(base: Annotator, sheet: Labelled) -> Iterator[Read]:
@@ -103,7 +103,7 @@ def read(base: Annotator, sheet: Labelled) -> Iterator[Read]:
             for span, own in (next(sentences) for _ in range(count)):
                 if own:
                     scores = base.scheme.score(source.text, own, base.thresholds)
-                    yield row, scores, features(scores, own).astype(np.float32), words.terms(source.text[slice(*span)])
+                    yield row, scores, features(scores, own).astype(np.float32), source.text[slice(*span)]
             row += 1
         next(sentences, None)
 
@@ -126,8 +126,8 @@ def fit(base: Annotator, sheet: Labelled, found: Sequence[Read]) -> Adaptation:
     gold = sheet.rows[sheet.labels]
     row_of = gold.index.get_indexer([one[0] for one in found])
     enough = _check_size(sheet.rows.iloc[np.unique(row_of)])
-    _, scores, seen, terms = zip(*found, strict=True)
-    sentences = Sentences(row_of, np.array(seen), terms)
+    _, scores, seen, wording = zip(*found, strict=True)
+    sentences = Sentences(row_of, np.array(seen), list(map(words.terms, wording)))
     texts = pd.factorize(sheet.rows["text_id"], sort=True)[0]
     folds = np.random.RandomState(0).permutation(texts.max() + 1)[texts] % FOLDS
     labels = list(gold)
@@ -137,7 +137,7 @@ def fit(base: Annotator, sheet: Labelled, found: Sequence[Read]) -> Adaptation:
     thresholds = {**base.thresholds, **{labels[i]: 0.5 for i in new}}
     edges = logit(np.array([thresholds.get(label, 0.5) for label in labels]))
     own = logit(pd.DataFrame(scores).reindex(columns=labels, fill_value=0.5).to_numpy())
-    candidates = _Candidates(sentences, gold.to_numpy(bool)[row_of], own - edges, known, folds[row_of])
+    candidates = Candidates(sentences, gold.to_numpy(bool)[row_of], own - edges, known, new, folds[row_of])
 
     def by_row(flags: np.ndarray) -> np.ndarray:
         table = np.zeros(gold.shape, bool)
@@ -169,47 +169,6 @@ def fit(base: Annotator, sheet: Labelled, found: Sequence[Read]) -> Adaptation:
     annotator = replace(base, adapter=adapter, thresholds=thresholds)
     rare = [label for label in labels if label not in enough]
     return Adaptation(annotator, sheet, pd.Series(folds, gold.index), before, decided, rare)
-
-
-class _Candidates:
-    """Both regressions. `held_out` is (candidate, sentence, label): log-odds above the threshold, from other folds."""
-
-    def __init__(
-        self, sentences: Sentences, truth: np.ndarray, margins: np.ndarray, known: list[int], folds: np.ndarray
-    ) -> None:
-        self.sentences, self.truth, self.margins = sentences, truth, margins
-        corrected, afresh = margins.copy(), np.zeros(margins.shape)
-        for out in (folds == fold for fold in np.unique(folds)):
-            others, unseen = sentences.part(~out), sentences.part(out)
-            if known:
-                weights = regressions.correct(others, truth[~out][:, known], margins[~out][:, known])
-                corrected[np.ix_(out, known)] += unseen.seen @ weights
-            weights, vocabulary = regressions.learn(others, truth[~out])
-            afresh[out] = unseen.seen @ weights + unseen.tf_idf(vocabulary) @ vocabulary.weights
-        # A label learned afresh is cut where as many unseen rows get it as have it.
-        ranked = -np.sort(-np.maximum.reduceat(afresh, sentences.starts), axis=0)
-        counts = truth[sentences.starts].sum(axis=0).clip(1, len(ranked) - 1)
-        self.cuts = np.take_along_axis(ranked, np.array([counts - 1, counts]), axis=0).mean(axis=0)
-        self.slopes = 2 / ranked.std(axis=0).clip(0.01)
-        self.held_out = np.array([corrected, (afresh - self.cuts) * self.slopes])
-
-    def adapter(self, choice: Choice, labels: list[str], edges: np.ndarray, scored: list[str]) -> Adapter | None:
-        """Fit the chosen candidates on every row. `scored` names the first features: the model's own log-odds."""
-        corrected, afresh = ([i for i in choice if choice[i] == option] for option in (CORRECTED, AFRESH))
-        weights, vocabulary = np.zeros((self.sentences.seen.shape[1], len(labels))), None
-        if corrected:
-            truth, margins = self.truth[:, corrected], self.margins[:, corrected]
-            weights[:, corrected] = regressions.correct(self.sentences, truth, margins)
-        if afresh:
-            learned, vocabulary = regressions.learn(self.sentences, self.truth)
-            slopes = np.where(np.isin(range(len(labels)), afresh), self.slopes, 0)
-            weights += learned * slopes
-            weights[-1, afresh] += (edges - self.cuts * slopes)[afresh]
-            for i in afresh:
-                if labels[i] in scored:  # cancel the model's own log-odds, to which an adapter adds
-                    weights[scored.index(labels[i]), i] -= 1
-            vocabulary = replace(vocabulary, weights=(vocabulary.weights * slopes)[:, list(choice)].astype(np.float32))
-        return Adapter({labels[i]: weights[:, i].round(7) for i in choice}, vocabulary) if choice else None
 
 
 def check_destination(destination: Path) -> None:

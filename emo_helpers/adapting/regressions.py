@@ -13,8 +13,8 @@ from emo_helpers.annotator.words import BUCKETS, Words
 
 CORRECTION_PENALTY, SHIFT_PENALTY = 400.0, 0.3  # on the squared weights of standardised features, and of the constant
 BALANCE = 0.35  # in a correction, a yes weighs the number of noes per yes, to this power
-RIDGE_PENALTY = 4.0
-VECTOR_LENGTH = 0.7  # of the standardised features in the ridge regression, where the words have length 1
+# The ridge regression's penalty, and the length of the standardised features beside words of length 1.
+CAUTIOUS, BOLD = (4.0, 0.7), (1.0, 2.0)  # for a label on which people disagree, and for a clear-cut one
 
 
 @dataclass(frozen=True)
@@ -87,25 +87,34 @@ def correct(sentences: Sentences, truth: np.ndarray, margins: np.ndarray) -> np.
     return sentences.unscaled(found.x.reshape(len(units), -1) * units)
 
 
-def learn(sentences: Sentences, truth: np.ndarray) -> tuple[np.ndarray, Words]:
+def learn(sentences: Sentences, truth: np.ndarray, bold: np.ndarray) -> tuple[np.ndarray, Words]:
     """Return weights (feature, label) and the words' weights of a ridge regression that starts from nothing.
 
-    It is fitted on each row's sum of sentences, for all labels at once, by conjugate gradients.
+    It is fitted on each row's sum of sentences, for all labels at once, by conjugate gradients. `bold` is by label.
     """
     counts = np.bincount(np.concatenate(sentences.terms), minlength=BUCKETS)
     buckets = np.flatnonzero(counts >= 2).astype(np.int32)
     words = Words(buckets, (1 + np.log(len(truth) / counts[buckets])).astype(np.float32), np.empty(0))
     shares = sentences.sizes.repeat(sentences.sizes).astype(np.float32) ** -0.5
     pooling = sparse.csr_array((shares, np.arange(len(truth)), np.append(sentences.starts, len(truth))))
-    scale = VECTOR_LENGTH / sentences.seen.shape[1] ** 0.5
-    dense, bag = pooling @ sentences.standardised() * scale, pooling @ sentences.tf_idf(words)
+    dense, bag = pooling @ sentences.standardised(), pooling @ sentences.tf_idf(words)
     target = truth[sentences.starts].astype(np.float32)
     target -= target.mean(axis=0)
+    penalty, length = np.where(bold[:, None], BOLD, CAUTIOUS).T.astype(np.float32)
+    share, duals = length**2 / dense.shape[1], np.zeros_like(target)
+    for some in filter(np.any, (bold, ~bold)):
+        duals[:, some] = _duals(dense, bag, target[:, some], share[some], penalty[some])
+    return sentences.unscaled(dense.T @ duals * share), replace(words, weights=bag.T @ duals)
+
+
+def _duals(
+    dense: np.ndarray, bag: sparse.csr_array, target: np.ndarray, share: np.ndarray, penalty: np.ndarray
+) -> np.ndarray:
+    """Solve for a weight per row and label, which needs neither the features' covariance nor the rows'."""
 
     def product(flat: np.ndarray) -> np.ndarray:
         duals = flat.reshape(target.shape)
-        return (dense @ (dense.T @ duals) + bag @ (bag.T @ duals) + RIDGE_PENALTY * duals).ravel()
+        return (dense @ (dense.T @ duals * share) + bag @ (bag.T @ duals) + penalty * duals).ravel()
 
     system = LinearOperator((target.size, target.size), product, dtype=np.float32)
-    duals = cg(system, target.ravel(), rtol=1e-3, maxiter=300)[0].reshape(target.shape)
-    return sentences.unscaled(dense.T @ duals * scale), replace(words, weights=bag.T @ duals)
+    return cg(system, target.ravel(), rtol=3e-3, maxiter=300)[0].reshape(target.shape)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from emo_helpers import metrics
-from emo_helpers.adapting.labelled import flag
+from emo_helpers.adapting.labelled import Labelled, flag
 from emo_helpers.errors import EmoError
 from emo_helpers.labels import CATEGORIES, MODES
 from emo_helpers.readers.inputs import Input, gather
@@ -15,6 +15,14 @@ from emo_helpers.readers.sheets import Choices, as_text
 from emo_helpers.reports import spreadsheets
 
 SOURCES = ("human", "model", "human and model", "human but not model", "model but not human")
+_EMOTIONS = (*CATEGORIES, "shame")  # of either language
+
+
+def in_context(sheet: Labelled) -> pd.DataFrame:
+    """Return a sheet's labelled rows, each as a `sentence` between the `previous` and the `next` of its document."""
+    rows = sheet.rows.assign(sentence=sheet.texts)
+    around = rows.groupby("text_id")["sentence"]
+    return rows.assign(previous=around.shift(1).fillna(""), next=around.shift(-1).fillna(""))
 
 
 def items(rows: pd.DataFrame, predicted: pd.DataFrame, sentences: int, seed: int = 0) -> pd.DataFrame:
@@ -22,7 +30,7 @@ def items(rows: pd.DataFrame, predicted: pd.DataFrame, sentences: int, seed: int
 
     This is the key: keep it from the judges.
     """
-    labels = [label for label in (*MODES, *CATEGORIES) if label in predicted]
+    labels = [label for label in (*MODES, *_EMOTIONS) if label in predicted]
     human, model = rows[labels], predicted.loc[rows.index, labels]
     candidates = rows.index[(human | model).any(axis=1)].to_series()
     drawn = candidates.sample(min(sentences, len(candidates)), random_state=seed)
@@ -61,7 +69,7 @@ def read_folder(key: str | Path | None, judges: str | Path | None) -> tuple[pd.D
 
 
 def _answers(key: pd.DataFrame, path: Path) -> pd.Series:
-    sheet = Input(str(path), path.suffix.lower(), Choices("sentence")).sheet()
+    sheet = Input.of(path, Choices("sentence")).sheet()
     columns = [sheet.index(name) for name in ("item", "label", "agree")]
     found = {}
     for number, row in zip(sheet.numbers, sheet.rows, strict=True):
@@ -85,7 +93,7 @@ def table_8(key: pd.DataFrame, judgements: pd.DataFrame) -> pd.DataFrame:
     agreed = judgements.mean(axis=1) > 0.5
     human, model = key["human"], key["model"]
     sources = dict(zip(SOURCES, [human, model, human & model, human & ~model, model & ~human], strict=True))
-    kinds = {"category": key["label"].isin(CATEGORIES), "mode": key["label"].isin(MODES)}
+    kinds = {"category": key["label"].isin(_EMOTIONS), "mode": key["label"].isin(MODES)}
     cells = {(source, kind): one & other for source, one in sources.items() for kind, other in kinds.items()}
     table = pd.DataFrame({"agree": {name: (agreed & some).sum() for name, some in cells.items()}})
     table["disagree"] = [(~agreed & some).sum() for some in cells.values()]
