@@ -32,7 +32,7 @@ from emo_helpers.lab.etienne.triplets import encode
 from emo_helpers.lab.single_pass.experiments import BUNDLED_FRENCH, EXPORTED
 from emo_helpers.lab.training.classifier import Classifier
 from emo_helpers.lab.training.encoders import Encoder, open_encoder
-from emo_helpers.lab.training.loop import infer
+from emo_helpers.lab.training.loop import length_batches
 from emo_helpers.lab.wegge import pipeline
 from emo_helpers.lab.wegge.settings import Pipeline
 from emo_helpers.lab.workspace import Workspace
@@ -82,7 +82,13 @@ def triplet_jobs(encoder: Encoder, rows: pd.DataFrame, scratch: Path | None) -> 
             torch.onnx.export(model, inputs, paths["ONNX"], input_names=list(example), dynamic_axes=axes, dynamo=False)
         quantize_dynamic(paths["ONNX"], paths["ONNX int8"], per_channel=True, reduce_range=True)
         forwards |= {name: partial(in_onnx, onnxruntime.InferenceSession(path)) for name, path in paths.items()}
-    return {name: partial(infer, ids, forward, name) for name, forward in forwards.items()}
+    batches = [[ids[i] for i in batch] for batch in length_batches(list(map(len, ids)), 8)]
+
+    @torch.no_grad()
+    def read(forward: Callable[[list[list[int]]], torch.Tensor]) -> object:
+        return list(map(forward, batches))
+
+    return {name: partial(read, forward) for name, forward in forwards.items()}
 
 
 def baseline_jobs(train: pd.DataFrame, rows: pd.DataFrame) -> Jobs:

@@ -104,7 +104,8 @@ class Plan:
     def _learn(self, lab: Workspace, task: Task, seed: int, folder: Path) -> dict[str, Any]:
         from emo_helpers.lab.single_pass import export, learning  # torch is slow to import, and stored runs need none
 
-        teachers, start = [one._trained(lab) for one in self.teachers], self.start and self.start._trained(lab)
+        teachers = [one._trained(lab) for one in self.teachers]
+        start = self.start._trained(lab) if self.start else None
         model = learning.learn(self.recipe, task, folder, seed=seed, teachers=teachers, start_from=start)
         export.export(folder, folder / EXPORTED)
         return model.provenance
