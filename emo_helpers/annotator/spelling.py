@@ -15,7 +15,6 @@ _WORD = re.compile(rf"{_PART}(?:{BREAK}{_PART})*+")
 _PREFIX = re.compile("d[eé]s?|r[eé]|i[mn]|mé|mal|dis|un|pré|co[mn]|en|sur", re.IGNORECASE)
 _AFTER_HYPHEN = re.compile("ils?|elles?|on|je|tu|[nv]ous|[mt]oi|lui|là|ci|t|mêmes?|midi|desso?us|delà")
 _SMALL_WORD = re.compile("l[ea]?|les|d[eu]?|des|une?|et|ou|[aà]|aux?|en|sur|par|est|s[ea]|son|the|of|and|to|in|is|an")
-_JOINERS = ("'", "’", "-")
 _NUMERAL_OR_INITIAL = re.compile(r"[IVX]+\b|\w\.")
 _BEFORE_ACRONYM = re.compile(r"(?:\(|\b[ld]['’]|\b(?:l[ea]|les|d[eu]|des|au|une?) )\Z", re.IGNORECASE)
 _LONGEST_ACRONYM = 5
@@ -91,12 +90,17 @@ def _commonness(tokenizer: Tokenizer, word: str) -> int:
 
 def _is_title(tokenizer: Tokenizer, words: list[re.Match[str]]) -> bool:
     """Tell title case, which leaves only small words alone, from a list of names."""
-    apart = [word.group() for word in words if not word.string.endswith(_JOINERS, 0, word.start())]
-    lower = [word for word in apart if word.islower()]
-    if not all(map(_SMALL_WORD.fullmatch, lower)):
+    lower = [word for word in words if word.group().islower()]
+    if not all(_is_joined(word) or _SMALL_WORD.fullmatch(word.group()) for word in lower):
         return False
-    later = [_commonness(tokenizer, word) for word in apart[1:] if word[0].isupper()]
+    capitals = (word.group() for word in words[1:] if word.group()[0].isupper() and not _is_joined(word))
+    later = [_commonness(tokenizer, word) for word in capitals]
     return later.count(1) > bool(lower) or (len(later) > bool(lower) and -1 not in later)
+
+
+def _is_joined(word: re.Match[str]) -> bool:
+    """Say whether a word is part of "j'ai" or "Grand-Père", whose case tells little."""
+    return word.string.endswith(("'", "’", "-"), 0, word.start()) or word.string.startswith("-", word.end())
 
 
 def _is_stressed(tokenizer: Tokenizer, found: re.Match[str]) -> bool:
