@@ -54,7 +54,7 @@ def run(
     if "corpus" in given and not names:
         notebooks = {path: known for path, known in notebooks.items() if "corpus" in known}
     parameters.refuse_unknown(given, {name for known in notebooks.values() for name in known})
-    values = {name: value if name in _NAMES else _literal(value) for name, value in given.items()}
+    values: dict[str, Any] = {name: value if name in _NAMES else _literal(value) for name, value in given.items()}
     if profile and values.get("profile", profile) != profile:
         raise EmoError("--profile and -p profile name different profiles. Give one.")
     profile = values.get("profile", profile)

@@ -157,7 +157,7 @@ def _split(documents: pd.Series, words: pd.Series, flags: pd.DataFrame, seed: in
     def merit(part: pd.Series) -> tuple[int, int, float]:
         counts = np.bincount(part, minlength=len(SPLITS))
         held = flags.loc[part.index].groupby(part).any().to_numpy().sum()
-        return np.count_nonzero(counts), held, -round(np.abs(counts / len(part) - SHARES).sum(), 1)
+        return int(np.count_nonzero(counts)), held, -round(np.abs(counts / len(part) - SHARES).sum(), 1)
 
     best = max((draw() for _ in range(DRAWS)), key=merit)
     if best.nunique() < len(SPLITS):
