@@ -25,7 +25,8 @@ import sys
 from importlib.machinery import PathFinder
 absent = "emo_helpers.lab datasets huggingface_hub IPython matplotlib nbformat nh3 onnx openai papermill PIL".split()
 absent += "platformdirs pyarrow seaborn spacy torch transformers xgboost".split()
-PathFinder.find_spec = lambda name, *rest, find=PathFinder.find_spec: None if name in absent else find(name, *rest)
+_find = PathFinder.find_spec
+PathFinder.find_spec = classmethod(lambda _, name, *rest: None if name in absent else _find(name, *rest))
 """
 
 
@@ -133,7 +134,7 @@ def test_the_tests_of_the_windows_and_macos_jobs_load_on_the_base_install(python
     files = re.findall(r"tests/\w+\.py", (root / ".github/workflows/test.yml").read_text("utf-8"))
     script = f"{WITHOUT_THE_LAB}import pytest\nsys.exit(pytest.main())"
     finished = python("-c", script, "--collect-only", "-q", *files, cwd=root, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
-    assert finished.returncode == 0, finished.stdout
+    assert finished.returncode == 0, finished.stdout[-3000:]
 
 
 def test_a_readers_english_file_is_profiled_and_changes_no_tracked_file(no_corpora, python, tmp_path):
