@@ -63,6 +63,8 @@ def draws(pool: Pool, case: str, gold: pd.DataFrame, size: int, count: int, by: 
     units = gold.index if by == "rows" else pool.rows.loc[gold.index, "text_id"]
     for seed in range(count):
         order = np.random.RandomState(seed).permutation(len(gold))[pd.factorize(units)[0]].argsort(kind="stable")
+        if by == "named texts" and units.iloc[order[:size]].nunique() < fitting.LEAST_TEXTS:
+            continue  # `emo train` refuses so few documents
         adapted = pool.adapt(gold.iloc[order[:size]], documents=by == "named texts")
         rest = gold.iloc[order[size:]].loc[:, gold.sum() >= LEAST_SUPPORT]
         after = pool.predict(adapted, rest) if adapted.adapter else before[list(rest)]
@@ -70,7 +72,7 @@ def draws(pool: Pool, case: str, gold: pd.DataFrame, size: int, count: int, by: 
         changed += bool(adapted.adapter)
     means, worst = pd.DataFrame(changes).mean(axis=1), pd.DataFrame(changes).min(axis=1)
     return {
-        **{"case": case, "rows": size, "drawn by": by, "draws": count, "corrected": changed},
+        **{"case": case, "rows": size, "drawn by": by, "draws": len(changes), "corrected": changed},
         "mean gain": f"{means.mean():+.2f} ({means.min():+.2f} to {means.max():+.2f})",
         "a label lost over .03": (worst < -0.03).sum(),
         "worst label": f"{worst.min():+.2f}",
