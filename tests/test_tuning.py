@@ -30,4 +30,4 @@ def test_the_sheet_overrules_the_english_models_experiencers(tmp_path, en):
 
 def test_new_labels_alone_cannot_be_fine_tuned(tmp_path, fr):
     with pytest.raises(EmoError, match="modes or emotions"):
-        tuning.as_task(read(tmp_path, fr, "texte,ironie", "Bravo, {} !,1"), fr)
+        tuning.as_task(read(tmp_path, fr, "texte,ironie", "Bravo {} !,1"), fr)

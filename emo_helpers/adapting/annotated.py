@@ -22,7 +22,7 @@ def model_columns(sheet: Sheet) -> list[dict[int, str]]:
     signs = {found[1] or found[2] or "": i for i, name in enumerate(sheet.header) if (found := _SIGN.fullmatch(name))}
     passes = []
     for prefix, sign in sorted(signs.items()):
-        columns = {}
+        columns: dict[int, str] = {}
         for name in _NAMES:
             # Of two columns with one name, the model's is the last before its scores.
             places = [i for i, own in enumerate(sheet.header) if own == prefix + name]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy import optimize, sparse
@@ -26,7 +27,7 @@ class Sentences:
     terms: Sequence[np.ndarray]
 
     def part(self, some: np.ndarray) -> "Sentences":
-        return Sentences(self.row_of[some], self.seen[some], [self.terms[i] for i in np.flatnonzero(some)])
+        return Sentences(self.row_of[some], self.seen[some], list(compress(self.terms, some)))
 
     @cached_property
     def starts(self) -> np.ndarray:
