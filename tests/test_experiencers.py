@@ -16,6 +16,7 @@ from emo_helpers.lab.data.events import Person, Text, fold_of, label_counts, par
 from emo_helpers.lab.data.written import english
 from emo_helpers.lab.report import papers
 from emo_helpers.lab.single_pass import experiments
+from emo_helpers.lab.single_pass.english import English
 from emo_helpers.lab.wegge import pipeline, scoring, stored
 from emo_helpers.lab.workspace import Workspace
 
@@ -91,14 +92,21 @@ def test_matching_is_one_to_one_and_strict_never_beats_relaxed(gold, predicted):
 @pytest.mark.parametrize("system", ["pipeline", "joint"])
 def test_both_systems_learn_the_sample(no_corpora, system):
     lab = Workspace("sample")
-    joint = experiments.english_model(lab)
-    experiment, train = (
-        (joint.experiment(), joint.train)
-        if system == "joint"
-        else (recipes.TINY_PIPELINE.experiment(lab), recipes.TINY_PIPELINE.train)
-    )
     seen = [replace(text, id=f"again {text.id}", split="test") for text in part(lab.events, "train")]
-    run = stored.on_split(lab, experiment, train, 0, [*lab.events, *seen])
+    texts, paper = [*lab.events, *seen], recipes.TINY_PIPELINE
+    if system == "joint":
+        run = experiments.english_model(lab).run(lab, English(texts))
+    else:
+        run = stored.on_split(lab, paper.experiment(lab), paper.train, 0, texts)
     f1 = scoring.score(seen, [stored.found(run, seen, tuned=True)]).xs("f1", level="metric")["value"]
     assert f1["without writer, strict"] > 0.8
     assert f1["emotions, macro"] > 0.5
+
+
+def test_the_papers_macro_f1_comes_from_macro_precision_and_recall():
+    gold = [Person(None, {"anger"}), Person((0, 1), {"joy"}), Person((2, 6), {"joy"})]
+    said = [Person(None, {"anger", "fear"}), Person((0, 1), {"anger", "joy"}), Person((2, 6))]
+    arguments = [Text("a", "test", "", "I felt sad", gold)], [{"a": said}]
+    usual, theirs = (how(*arguments).loc["emotions, macro", "value"] for how in (scoring.score, scoring.like_the_paper))
+    assert usual["f1"] == pytest.approx((2 / 3 + 2 / 3) / 8)
+    assert theirs["f1"] == theirs["recall"] == theirs["precision"] == pytest.approx(1.5 / 8)
