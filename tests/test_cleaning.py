@@ -42,12 +42,18 @@ SAME = {
         "Les marins sont tristes. Le maire est fier.",
         [f"Les marins sont tristes{mark} Le maire est fier." for mark in (".²", "¹².", ".[3][4]", " [5].", ".6", ".†")],
     ),
+    "other footnotes": (
+        "fr",
+        "Il rit. Le maire est fier.",
+        [f"Il rit.{mark} Le maire est fier." for mark in ("⁽¹⁾", "¹˒²", "[¹][²]", "[N 1]", "[iv]")],
+    ),
     "HTML": (
         "fr",
         "Zoé s'inquiète. Tom est ravi.",
         [
             '<div class="a"><b>Zo&eacute;</b> s&#39;in<i>qui</i>&egrave;te.</div><P>Tom est ravi.</P>',
             "Zoé s&rsquo;inquiète.<sup>1</sup><br />Tom&amp;nbsp;est <!-- x -->ravi.&lt;br&gt;",
+            "<style>p {color: red}</style>Zoé s'inquiète. Tom est ravi.",
         ],
     ),
     "terminal colours": (
@@ -70,6 +76,14 @@ STAMPS = [
     "Inès — Aujourd’hui à 21:15\n",
     "ines_92 — 04/11/2023 21:15\r\n",
     "[04/11/2023 21:15] ines#0001\n",
+    "Inès Roy, [04.11.2023 21:15]\n",
+    "Inès Roy [9:15 PM]\n",
+    "[9:15 PM] Inès Roy\n",
+    "Inès (21:15) : ",
+    "21:15 - Inès: ",
+    "21:15\tInès\t",
+    "21:15:07 From Inès Roy to Everyone:\n\t",
+    "21:15:07\t De Inès à Tout le monde : ",
 ]
 PIECES = [
     *"aÉ .!\n-<>&;¹😢\u0301İß",
@@ -130,6 +144,7 @@ def test_spans_hold_whole_words_and_no_markup_around_them(fr):
 
 def test_a_cell_with_no_word_gets_no_label(fr, en):
     cells = ["-", "...", "?!", "—", "42", "😡😡", "🤮", "[…]", "<br>", "&nbsp;", "好", "12/03/2024, 10:01 - Zoé: ?"]
+    cells += ["#N/A", "#VALUE!", "None", "NaN"]
     documents = [*fr.pipe(cells), *en.pipe([*cells, "o" * 150])]
     assert not any(one.experiencers or any(sentence.emotional for sentence in one.sentences) for one in documents)
 

@@ -112,10 +112,16 @@ def test_markdown_gives_its_prose_and_headings():
     assert "front matter" in found.notices[0]
 
 
-@pytest.mark.parametrize("gap", ["\n", "\n\n"])
-def test_dialogue_between_rules_is_no_front_matter(gap):
-    lines = f"Tom: Je suis triste.{gap}Éva: Je suis furieuse."
+@pytest.mark.parametrize(("gap", "speaker"), [("\n", "Tom"), ("\n\n", "Tom"), ("\n", "tom")])
+def test_dialogue_between_rules_is_no_front_matter(gap, speaker):
+    lines = f"{speaker}: Je suis triste.{gap}Éva: Je suis furieuse."
     assert plain.markdown(f"---\n{lines}\n---\n\nIl part.".encode()).text == f"{lines}\n\nIl part."
+
+
+def test_a_raised_number_stays_raised():
+    run = "<r><rPr><vertAlign w:val='superscript'/></rPr><t>12</t></r>"
+    assert word.docx(docx(f"<p><r><t>Il rit.</t></r>{run}</p>")).text == "Il rit.¹²"
+    assert pages.html(b"<p>Le 1<sup>er</sup> rit.<sup><a href='#n'>12</a></sup> 3").text == "Le 1er rit.¹² 3"
 
 
 def test_word_revisions_are_accepted_and_tables_read():

@@ -27,6 +27,7 @@ _MARKUP = re.compile(
     rf"""(?=[<&\x1b\x03])(?:
       (?P<footnote><sup{_ATTRIBUTES}>(?:<a{_ATTRIBUTES}>)?\[?\d{{1,3}}\]?(?:</a>)?</sup>)
     | (?:<|&lt;)/?(?:(?P<block>(?-x:{_BLOCK_TAG}))|(?P<line>br)|{_INLINE_TAG})(?:{_ATTRIBUTES}>|\s?/?&gt;)
+    | <style{_ATTRIBUTES}>[^<]{{0,20000}}+</style>
     | <!--[^<>]{{0,2000}}+(?<=--)>
     | &(?:amp;)?(?P<entity>[a-z][a-z0-9]{{1,30}}+|\#\d{{1,7}}+|\#x[0-9a-f]{{1,6}}+);
     | \x1b(?:\[[0-?]{{0,40}}+[@-~]|\][^\x07\x1b]{{0,2000}}+(?:\x07|\x1b\\)|\(B)  # a terminal's colours and links
@@ -44,25 +45,29 @@ _NICK = r"<(?!(?:s|mask|unk|pad|script)>)[ @+%~&]?[^\s<>/]{1,30}+>"
 _NAME = rf"[^\s:]{{1,32}}+(?:{SPACE}(?:d[eu]|la|[^\s:a-zà-ÿ][^\s:]{{0,31}}+)){{0,6}}"
 _SENDER = rf"(?:{_NICK}|{_NAME}{SPACE}?:(?!\S))"
 _CONTACT = r"[^\s:]{1,32}+(?:\ [^\s:]{1,32}+){0,3}:(?!\S)"  # as a phone names people: "ma petite sœur:"
+_ABOVE = rf"{_NAME}\r?\n(?=[^\s\[\d])"  # a sender on the line above the message
 _STAMP = rf"""[\ufeff\u200e]?(?:
-      (?:\[{_WHEN}\]|{_WHEN}(?:\ [-–])?){SPACE}++(?:{_SENDER}|{_CONTACT}|{_NAME}\r?\n(?=[^\s\[\d]))?  # WhatsApp, logs
-    | [\[(]{_TIME}[\])]{SPACE}*+{_SENDER}?  # IRC, Discord's compact view
-    | {_TIME}{SPACE}++(?:{_NICK}|{_NAME}:(?!\S))
+      (?:\[{_WHEN}\]|{_WHEN}(?:\ [-–])?){SPACE}++(?:{_SENDER}|{_CONTACT}|{_ABOVE})?  # WhatsApp, logs
+    | [\[(]{_TIME}[\])]{SPACE}*+(?:{_SENDER}|{_ABOVE})?  # IRC, Teams, Discord's compact view
+    | {_TIME}{SPACE}++(?:From|De)\ [^\n:]{{1,100}}+:(?:\r?\n(?=\t)|(?!\S))  # Zoom
+    | {_TIME}(?:{SPACE}++(?:[-–]\ )?(?:{_NICK}|{_NAME}:(?!\S))|\t[^\t\n]{{1,40}}+\t)  # tabs are LINE's
+    | {_NAME}\ [\[(](?:{_WHEN}|{_TIME})[\])]{SPACE}*+(?::(?!\S)|\r?\n(?=\S))  # Telegram, Google Chat
     | {_NICK}(?=\ )
-    | {_NAME}(?:\ —\ (?:{_DAY}\ )?{_TIME}|\ [-–]\ {_DAY}\ {_TIME}|\ \ {_TIME}|\ \[{_TIME}\])
+    | {_NAME}(?:\ —\ (?:{_DAY}\ )?{_TIME}|\ [-–]\ {_DAY}\ {_TIME}|\ \ {_TIME})
       {SPACE}*+\r?\n(?=\S)  # Discord and Slack, above the message
     ){SPACE}*+"""
-_RAISED = "[¹²³⁰⁴-⁹]++"
+_RAISED = r"(?:[¹²³⁰⁴-⁹]++|[⁽(\[][¹²³⁰⁴-⁹]++[⁾)\]])"
 _NOTE = rf"""
       {SPACE}?(?:
         [\[(]\ ?(?:…|\.\ ?\.\ ?\.)\ ?[\])]
-      | \[(?:(?:\^|[nN]ote\ )?\d{{1,3}}(?:[,–-]\ ?\d{{1,3}}){{0,9}}|citation\ needed|réf\.\ nécessaire)\])
-    | (?:(?<={LETTER}{{3}})|(?<=[.,;:!?…»”")]))(?:{SPACE}?{_RAISED}(?:,{_RAISED})*+|[†‡]|\(\d\d?\)|\[[a-h]\])
+      | \[(?:(?:\^|(?i:n|nb|note)\ )?\d{{1,3}}(?:[,–-]\ ?\d{{1,3}}){{0,9}}|citation\ needed|réf\.\ nécessaire)\])
+    | (?:(?<={LETTER}{{3}})|(?<=[.,;:!?…»”")]))(?:{SPACE}?{_RAISED}(?:[,˒]?{_RAISED})*+|[†‡]|\(\d\d?\)|\[[a-h]\])
+    | (?<=[.!?])\[[ivx]{{1,5}}\]  # Word's endnotes
     | (?<=[a-zà-ÿ]{{4}}\.)\d\d?(?=\s[A-ZÀ-Þ]|\Z)  # a raised number, copied out of a PDF
     """
 _APPARATUS = re.compile(
     rf"""^(?P<stamp>{_STAMP})
-    | (?=[-\s\[(\d¹²³⁰⁴-⁹†‡‐¬\xad])(?:(?P<note>{_NOTE})
+    | (?=[-\s\[(⁽\d¹²³⁰⁴-⁹†‡‐¬\xad])(?:(?P<note>{_NOTE})
     | (?:(?<={LETTER})|(?<=[\u0300-\u036f]))(?:[-‐]|(?P<soft>[¬\xad])){SPACE}*+\r?\n{SPACE}*+(?={LETTER}))""",
     re.VERBOSE | re.MULTILINE,
 )

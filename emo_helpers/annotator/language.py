@@ -25,6 +25,8 @@ _WORD = re.compile(f"{LETTER}+")
 _RUNNING_WORDS = re.compile(rf"\b(?:{LETTER}++,? ){{6,}}+")  # a clause, as a list of short cells has none
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-z\xaa-\u036f\u1d00-\u1eff\ufb00-\ufb06\uff00-\uff5a\U0001d400-\U0001d7ff]")
 _FRENCH_LETTER = re.compile("[àâçéèêëîôùûœ\u0300-\u0302]")
+# What programs and spreadsheets put in a cell that has no value.
+_PLACEHOLDER = re.compile(r"(?i)#?n/?a|nan|none|null|#(?:ref|valu?e|valeur|num|div/0)!|#(?:name|nom)\?")
 _SAMPLES, _SAMPLE_SIZE = 10, 400
 
 
@@ -36,7 +38,7 @@ def is_readable(sentence: str) -> bool:
     """Say whether a sentence has a word, and is mostly in the script that the models know."""
     text = clean(sentence).text
     letters, others = _letters(text)
-    return letters > others and not (others > 3 and 2 * others > letters)
+    return letters > others and not (others > 3 and 2 * others > letters) and not _PLACEHOLDER.fullmatch(text.strip())
 
 
 def _letters(text: str) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from emo_helpers.readers.prose import Block
 
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _BREAK = re.compile(r" ?\0 ?")  # XML holds no null character, so one can stand for a line break until spaces are merged
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Role(Enum):
@@ -20,6 +21,7 @@ class Role(Enum):
     HEADING = auto()
     PREFORMATTED = auto()  # a paragraph that keeps its line breaks
     BOX = auto()  # read after the paragraph that holds it
+    SUPERSCRIPT = auto()
     SPACE = auto()
     LINE_BREAK = auto()
 
@@ -33,6 +35,11 @@ def attribute(element: Element | None, key: str) -> str | None:
     """Return an attribute, whatever its namespace. An absent element has none."""
     found = () if element is None else element.attrib.items()
     return next((value for own, value in found if own.rpartition("}")[2] == key), None)
+
+
+def raised(text: str) -> str:
+    """Keep a superscript number raised, so that a footnote mark does not become part of a word."""
+    return text.translate(_RAISED) if re.fullmatch(r"[\d, ]+", text) else text
 
 
 def blocks(root: Element, role_of: Callable[[Element], Role]) -> Iterator[Block]:
@@ -55,14 +62,15 @@ def blocks(root: Element, role_of: Callable[[Element], Role]) -> Iterator[Block]
         if item is None:
             yield from ended(outer)
         elif isinstance(item, str):
+            item = raised(item) if outer is Role.SUPERSCRIPT else item
             words.append(item.replace("\n", "\0") if outer is Role.PREFORMATTED else item)
         elif (role := role_of(item)) is Role.BOX:
             boxes.append(item)
         elif role is not Role.UNSEEN:
-            inner = outer
+            inner = role if role is Role.SUPERSCRIPT and outer is Role.PARAGRAPH else outer
             if role in (Role.PARAGRAPH, Role.HEADING, Role.PREFORMATTED):
                 yield from ended(outer)
-                inner = outer if role is Role.PARAGRAPH else role
+                inner = outer if role is Role.PARAGRAPH and outer is not Role.SUPERSCRIPT else role
                 todo.append((None, inner))
             words.append("\0" if role is Role.LINE_BREAK else " " if role is Role.SPACE else "")
             for child in reversed(item):

@@ -45,13 +45,15 @@ def odt(data: bytes) -> Prose:
 
         def role(element: Element) -> Role:
             keys = lineage(attribute(element, "style-name"))
-            settings = (styles[key].find("{*}text-properties") for key in keys if key in styles)
+            settings = [styles[key].find("{*}text-properties") for key in keys if key in styles]
             display = next(filter(None, (attribute(one, "display") for one in [element, *settings])), None)
             hidden = display == "none" or attribute(element, "is-hidden") == "true"
             if hidden or element.tag.endswith("svg-compatible:1.0}title"):
                 return Role.UNSEEN
             if name(element) == "p" and any(key.startswith(("Heading_20_", "Title")) for key in keys):
                 return Role.HEADING
+            if name(element) == "span" and any("super" in (attribute(one, "text-position") or "") for one in settings):
+                return Role.SUPERSCRIPT
             return _ROLES.get(name(element), Role.INLINE)
 
         has_notes = body.find(".//{*}note") is not None

@@ -17,6 +17,7 @@ _NAMES = {
     "ul ol li dl dt dd table caption tr td th form fieldset legend button details summary dialog",
     Role.HEADING: "h1 h2 h3 h4 h5 h6",
     Role.PREFORMATTED: "pre textarea",
+    Role.SUPERSCRIPT: "sup",
     Role.LINE_BREAK: "br",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}

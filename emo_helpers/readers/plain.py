@@ -25,8 +25,10 @@ _CHAPTER = re.compile(
 _BLANK_LINE_BEFORE = re.compile(r"(?:\A|\n[ \t]*\r?\n|\r\r)\s*\Z")
 _ENTRY = 150  # characters: less lies between two entries of a table of contents, and more in a chapter
 _SETTINGS = "title|titre|author|auteur|date|lang|language|tags|layout|description|category|slug"
-# Settings, not lines of dialogue between two rules: the first key is in lower case, or is a usual one.
-_FRONT_MATTER = re.compile(rf"(?s)\A---[ \t]*\n(?=(?:[a-z_][\w-]*|(?i:{_SETTINGS})):).*?\n(?:---|\.\.\.)[ \t]*\n")
+# Settings, not lines of dialogue between two rules: the first key is a usual one, or is in lower case with no sentence.
+_FRONT_MATTER = re.compile(
+    rf"(?s)\A---[ \t]*\n(?=(?i:{_SETTINGS}):|[a-z_][\w-]*:(?![^\n]*[.!?…]\n)).*?\n(?:---|\.\.\.)[ \t]*\n"
+)
 
 
 def text(data: bytes) -> Prose:

@@ -10,7 +10,15 @@ from emo_helpers.errors import EmoError
 from emo_helpers.labels import fold
 
 TEXT_NAMES = re.compile("(texte?|sentence|phrase)s?|targetsentence")
-LIKELY_NAMES = re.compile("(avis|review|message|comment(aire)?|reponse|response|answer|verbatim|tweet|conten[tu])s?")
+LIKELY_NAMES = re.compile(
+    "(customer|user|full|your|votre|vos)?(texte?|avis|review|message|[ck]omment(aire|ar)?|comentario|reponse|response"
+    "|answer|verbatim|tweet|conten[tu]|opinion|feedback|temoignage|bewertung)s?(texte?|body|client|libre)?s?"
+)
+USUAL_NAMES = re.compile(
+    "(id|n|no|nom|prenom|name|auteur|author|user|eleve|student|personnage|character|speaker|locuteur|client|customer"
+    "|produit|product|titre|title|date|source|type|label|emotion|sentiment|categor(ie|y)|note|description|remarque"
+    "|body|post|quote|citation|extrait|enonce|utterance|recit|story)s?"
+)
 MAX_ROWS, MAX_CELLS = 1_000_000, 20_000_000
 OPENING = 30  # rows, among which the header is looked for
 SAMPLE = 200  # rows, from which a column is judged
@@ -74,23 +82,28 @@ class Sheet:
         worded = {i for i in theirs if any(map(str.isalpha, "".join(_column(self.rows, i))))}
         named, prose = set(choices.names(self.header)), {i for i in theirs if holds_prose(self.rows, i)}
         likely = worded.intersection(choices.names(self.header, likely=True))
-        found = named & worded or named or likely & prose or likely | prose or worded or set(theirs)
+        found = named & worded or likely & prose or named | likely | prose or worded or set(theirs)
         if len(found) != 1:
             raise EmoError(f"say with --column which column holds the text. The columns are: {quoted(self.header)}.")
         (column,) = found
-        if choices.header and not choices.header_row and column not in named | likely and self._is_data(column):
+        if choices.header and not choices.header_row and not self._has_names(column):
             raise EmoError(
-                f"its first row ({quoted(self.header[:5])}) reads like the others, not like a header. "
-                "Add --no-header if it is to be labelled, or give the header's number with --header-row."
+                f"its first row ({quoted(self.header[:5])}) could be data as well as a header. "
+                "Add --no-header if it is to be labelled, or give the header's number, as in --header-row 1."
             )
         return column
 
-    def _is_data(self, column: int) -> bool:
-        """Over numbers or dates, a header has a word and data has one more. Elsewhere, only a question is a name."""
-        if over_numbers := _over_numbers(self.header, self.rows):
-            return all(name[0].isdigit() for name in over_numbers)
-        name = self.header[column].strip()
-        return is_prose(name) and not (len(self.header) > 1 and name.endswith(("?", ":")))
+    def _has_names(self, column: int) -> bool:
+        """Say whether something shows that the header is not one more row of data. In doubt, it may be."""
+        rows = [row for row in self.rows[:SAMPLE] if row != self.header]  # joined files repeat their header
+        below = ((name.strip(), _column(rows, i)) for i, name in enumerate(self.header))
+        names = [(name, cells) for name, cells in below if name not in cells]
+        if any(known.fullmatch(fold(name)) for name, _ in names for known in (TEXT_NAMES, LIKELY_NAMES, USUAL_NAMES)):
+            return True
+        if over_numbers := _over_numbers(self.header, rows):
+            return not all(name[0].isdigit() for name in over_numbers)
+        is_question = len(self.header) > 1 and self.header[column].strip().endswith(("?", ":"))
+        return is_question or any(_stands_out(name, cells) for name, cells in names)
 
 
 def table(rows: list[Row], choices: Choices, delimiter: str | None = None, notices: Sequence[str] = ()) -> Sheet:
@@ -198,6 +211,13 @@ def _over_numbers(header: Row, rows: list[Row]) -> list[str]:
     """Return the names of the columns that hold numbers or dates."""
     columns = ((as_text(name).strip(), _column(rows, i)) for i, name in enumerate(header))
     return [name for name, cells in columns if name and cells and all(cell[0].isdigit() for cell in cells)]
+
+
+def _stands_out(name: str, cells: list[str]) -> bool:
+    """Say whether a name is one word, and has a capital where no cell under it has one, or the reverse."""
+    return name.replace("_", "").isalnum() and (
+        "_" in name or {cell[0].isupper() for cell in cells} == {not name[0].isupper()}
+    )
 
 
 def _column(rows: list[Row], column: int) -> list[str]:

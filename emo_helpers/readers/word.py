@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from emo_helpers.errors import EmoError
-from emo_helpers.readers.markup import attribute, name
+from emo_helpers.readers.markup import attribute, name, raised
 from emo_helpers.readers.prose import Block, Prose
 from emo_helpers.readers.unpacking import archive
 
@@ -102,7 +102,8 @@ def _words(element: Element, styles: _Styles, hidden: bool, boxes: list[Element]
     for child in element:
         tag = name(child)
         if tag == "t":
-            yield child.text or ""
+            is_raised = attribute(element.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
+            yield raised(child.text or "") if is_raised else child.text or ""
         elif tag in ("sym", "symEx"):  # a symbol font's character, or an emoji
             code = int(attribute(child, "char") or "20", 16)
             yield _WINGDINGS.get(code, " " if 0xD800 <= code < 0xF900 or code > 0x10FFFF else chr(code))
