@@ -16,7 +16,9 @@ from emo_helpers.lab.report import pages, papers, scorecard
     "page", ["README.md", "docs/usage.md", "docs/files.md", "docs/adapting.md", "docs/training.md"]
 )
 def test_a_pages_examples_run(page, root, tmp_path, python):
-    (tmp_path / "story.txt").write_text("Léa sanglote. Son frère la console.", encoding="utf-8")
+    (tmp_path / "essays").mkdir()
+    for name in ("story.txt", "essays/first.md"):
+        (tmp_path / name).write_text("Léa sanglote. Son frère la console.", encoding="utf-8")
     written.load("sample")[0][["sentence", "joy", "fear"]].to_csv(tmp_path / "labels.csv", index=False)
     text = (root / page).read_text("utf-8")
     code = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))

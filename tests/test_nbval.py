@@ -79,4 +79,4 @@ def test_a_real_notebook_skips_without_the_corpus_and_fails_on_a_changed_one(roo
         rows.assign(modes=rows["modes"].to_numpy()[::-1]).to_parquet(tmp_path / emotexttokids.FOLDER / file.name)
     changed = nbval(python, path, EMO_DATA_DIR=str(tmp_path))
     assert changed.returncode == 1
-    assert "a sentence or a label differs" in changed.stdout
+    assert "texts differ or are missing" in changed.stdout

@@ -34,7 +34,9 @@ SHORT = replace(STAND_IN, first_stage_epochs=0, epochs=2, learning_rate=3e-4, la
 OWN = replace(STAND_IN, first_stage_epochs=0, epochs=5, batch_size=8, neutral_share=1.0, neighbour_tokens=32)
 TINY = Triplets(parameters.TINY_ENCODER, first_stage_epochs=3, epochs=30, learning_rate=1e-3)
 TINY_SHORT = replace(TINY, first_stage_epochs=0, epochs=6, learning_rate=3e-3, context=False, sentence_pooling=True)
-TINY_PIPELINE = Pipeline(parameters.TINY_ENGLISH_ENCODER, epochs=30, learning_rate=2e-3, detector_steps=40)
+TINY_PIPELINE = Pipeline(
+    parameters.TINY_ENGLISH_ENCODER, epochs=30, learning_rate=2e-3, head_rate_factor=2.0, detector_steps=40
+)
 BY_PROFILE = {"quick": STAND_IN, "full": PAPER, "sample": TINY}
 SEEDS_BY_PROFILE = {"quick": 1, "full": 3, "sample": 2}
 READINGS = ("ratio", "positives", "tempered", "whole")
