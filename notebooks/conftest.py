@@ -31,8 +31,12 @@ def pytest_runtest_setup(item):
         return
     # nbval runs such a cell, compares nothing, and passes.
     if item.cell.execution_count is None and item.cell.source.strip():
-        pytest.fail("This cell has no stored output. `make notebooks` stores it.", pytrace=False)
-    code = "\n".join(cell.source for cell in item.parent.nb.cells if cell.cell_type == "code")
+        pytest.fail(
+            "This cell has no stored output. `make notebooks` stores it.", pytrace=False
+        )
+    code = "\n".join(
+        cell.source for cell in item.parent.nb.cells if cell.cell_type == "code"
+    )
     for words, name in NEEDS.items():
         if words in code and (reason := sources.absence(name)):
             pytest.skip(reason)

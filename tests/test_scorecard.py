@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from emo_helpers.errors import EmoError
 from emo_helpers.lab.data.events import Person, part
 from emo_helpers.lab.data.sentences import held_out
 from emo_helpers.lab.etienne.prompting.experiments import FEWEST_SENTENCES
@@ -44,7 +45,11 @@ def test_every_french_run_on_the_test_split_has_a_row(lab):
 def test_a_task_variant_is_compared_only_with_all_tasks_at_its_own_budget(lab):
     budgets = {"long": ("ABCD", 9), "short": ("ABCD", 1), "C": ("AC", 1), "B": ("AB", 1), "alone": ("AC", 5)}
     systems = {name: perfect(lab, name, tasks=tasks, epochs=epochs) for name, (tasks, epochs) in budgets.items()}
-    twins = scorecard.task_variants(systems)
+    systems["weighting"] = perfect(lab, "weighting", split=["validation"], tasks="ABCD", epochs=1)
+    test = lab.corpus.query("split == 'test'")
+    twins = scorecard.task_variants(systems, test)
+    with pytest.raises(EmoError, match="weighting.* has no scores for these"):
+        lab.find("weighting")[0][0].decisions(test)
     assert {name: runs[0].experiment.system for name, runs in twins.items()} == {"B": "short", "C": "short"}
 
 

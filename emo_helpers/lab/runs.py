@@ -64,6 +64,8 @@ class Run:
 
         `threshold` is one value, or one per label. Without it: the system's own labels if it gave any, else 0.5.
         """
+        if len(rows) and self.scores.reindex(rows.index).isna().all(axis=None):
+            raise EmoError(f"The run {self.experiment.name} has no scores for these sentences. Try the other split.")
         if threshold is None and "labels" in self.details:
             given = self.details.loc[rows.index, "labels"].str.get_dummies(" ")
             return given.reindex(columns=self.scores.columns, fill_value=0).astype(bool)

@@ -67,7 +67,7 @@ def table_5(rows: pd.DataFrame, systems: Mapping[str, Sequence[Run]], also: Sequ
     parts = {}
     for title, runs in systems.items():
         scores = metrics.score(rows, [run.decisions(rows) for run in runs], metrics.means_of(runs[0].scores))
-        parts[title] = beside(scores, "5", runs[0].experiment.system, tasks, quote=quote)
+        parts[title] = beside(scores, "5", runs[0].experiment.system.removesuffix("-ABCD"), tasks, quote=quote)
         parts[title] = parts[title].drop(columns=("here", "support"))
         parts[title]["here", "status"] = runs[0].experiment.status
     for system in (name for name in also if quote and name not in systems):

@@ -72,12 +72,12 @@ def other_french_runs(lab: Workspace, models: Sequence[list[Run]]) -> dict[str, 
     return _titled_after(models, lab.all_runs().values())
 
 
-def task_variants(systems: Mapping[str, list[Run]]) -> dict[str, list[Run]]:
-    """Give each run on fewer tasks, by title, the all-task run whose other settings are the same, if any."""
-    settings = {title: runs[0].experiment.settings for title, runs in systems.items()}
+def task_variants(systems: Mapping[str, list[Run]], rows: pd.DataFrame) -> dict[str, list[Run]]:
+    """Give each run on fewer tasks, by title, the all-task run of `rows` with the same other settings, if any."""
+    settings = {title: runs[0].experiment.settings for title, runs in systems.items() if runs[0].covers(rows)}
     return {
         title: systems[twin]
-        for title, twin in permutations(sorted(systems), 2)
+        for title, twin in permutations(sorted(settings), 2)
         if settings[title].get("tasks", _ALL_TASKS) != _ALL_TASKS
         and settings[title] | {"tasks": _ALL_TASKS} == settings[twin]
     }

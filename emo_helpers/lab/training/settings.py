@@ -10,7 +10,7 @@ from emo_helpers.lab.training.weighting import WEIGHTINGS
 
 @dataclass(frozen=True)
 class FineTuning:
-    """How to fine-tune a sequence classifier. docs/reproducing.md explains each setting."""
+    """How to fine-tune a sequence classifier. Notebook 02 explains each setting."""
 
     encoder: str
     epochs: int

@@ -14,7 +14,7 @@ class Pipeline(FineTuning):
     """The pipeline of Wegge and Klinger. Their paper names the encoder, and gives no budget for either step."""
 
     encoder: str = "distilbert/distilroberta-base"
-    epochs: int = 3
+    epochs: int = 8
     learning_rate: float = 5e-5
     weighting: str = "root"
     head_rate_factor: float = 10.0
