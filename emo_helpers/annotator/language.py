@@ -38,12 +38,16 @@ def is_readable(sentence: str) -> bool:
     """Say whether a sentence has a word, and is mostly in the script that the models know."""
     text = clean(sentence).text
     letters, others = _letters(text)
-    return letters > others and not (others > 3 and 2 * others > letters) and not _PLACEHOLDER.fullmatch(text.strip())
+    return letters > others and not _in_other_script(letters, others) and not _PLACEHOLDER.fullmatch(text.strip())
 
 
 def _letters(text: str) -> tuple[int, int]:
     """Count all the letters, and those of other scripts."""
     return sum(map(len, _WORD.findall(text))), len(_OTHER_SCRIPT.findall(text))
+
+
+def _in_other_script(letters: int, others: int) -> bool:
+    return others > 3 and 2 * others > letters
 
 
 def doubt(text: str, lang: str) -> str | None:
@@ -66,8 +70,7 @@ def doubt(text: str, lang: str) -> str | None:
     witnesses = sum(1 + (word in _SURE and total > 2) for word in telling if _LANGUAGE_OF[word] == rival)
     if witnesses >= (4 if own else 2) and counts[rival] > max(2 * own, total / 10):
         return f"looks {NAMES[rival]}, not {NAMES[lang]}" if rival in NAMES else f"does not look {NAMES[lang]}"
-    letters, others = _letters(sample)
     running = {word for clause in _RUNNING_WORDS.findall(sample) for word in clause.split() if word.islower()}
-    if (others > 3 and 2 * others > letters) or (len(running) >= 30 and own < total / 25):
+    if _in_other_script(*_letters(sample)) or (len(running) >= 30 and own < total / 25):
         return f"does not look {NAMES[lang]}"
     return None

@@ -35,6 +35,10 @@ class Source:
             [((shift, shift + len(one.text)), len(one.sentences)) for one, shift in placed],
         )
 
+    def labelled(self) -> str:
+        """Return the text from its first sentence to its last: a file's header or licence may lie outside them."""
+        return self.text[self.sentences[0][0] : self.sentences[-1][1]] if self.sentences else ""
+
     def documents(self) -> list[tuple[Span, int]]:
         """Return the span of each document, and its number of sentences."""
         return self.parts or [((0, len(self.text)), len(self.sentences))]

@@ -1,6 +1,5 @@
 """A notebook's tables and figures: shown so that nbval can check them, and saved for use in a report."""
 
-import hashlib
 import json
 import os
 import re
@@ -25,6 +24,7 @@ from pandas.api.types import is_list_like
 
 from emo_helpers.files import replacing
 from emo_helpers.lab import paths
+from emo_helpers.lab.identity import digest
 from emo_helpers.lab.report import latex, plots
 from emo_helpers.metrics import MISSING
 from emo_helpers.reports import spreadsheets
@@ -70,7 +70,7 @@ class Outputs:
         """Show a figure under its title. Save it so as a PNG, and without the title as a PDF."""
         title = self._marked(title)
         # nbval ignores images, so a hash of what is drawn goes in the text form and in the PNG.
-        stamp = "drawing " + _hash("\n".join(mark for axes in figure.axes for mark in _marks(axes)))
+        stamp = "drawing " + digest("\n".join(mark for axes in figure.axes for mark in _marks(axes)))
         plots.fit_labels(figure)
         heading = figure.suptitle(textwrap.fill(title, int(figure.get_figwidth() * 11)))
         png, pdf = BytesIO(), BytesIO()
@@ -89,7 +89,7 @@ class Outputs:
         content = table.to_csv(index=False, lineterminator="\n")
         self._save_table(table.reset_index(drop=True), _safe(name), self._marked(name))
         self._publish(f"results/{_safe(name)}.csv", content.encode())
-        print(self._marked(f"{name}.csv: {len(table):,} rows, hash {_hash(content)}"))
+        print(self._marked(f"{name}.csv: {len(table):,} rows, hash {digest(content)}"))
 
     def _marked(self, title: str) -> str:
         return f"[{self.mark}] {title}" if self.mark else title
@@ -134,7 +134,7 @@ def _notebook_name() -> str:
     for path in sorted((paths.project_root() / "notebooks").glob("[0-9]*.ipynb")) if ran else ():
         if ran <= {"".join(cell["source"]).strip() for cell in json.loads(path.read_bytes())["cells"]}:
             return _safe(path.stem)
-    return f"notebook-{_hash(str(sorted(ran)))[:6]}"
+    return f"notebook-{digest(str(sorted(ran)))[:6]}"
 
 
 def _cells(table: pd.DataFrame) -> tuple[list[list[str]], list[list[Any]], int]:
@@ -164,10 +164,6 @@ def _slug(words: str) -> str:
     plain = "".join(sign for sign in unicodedata.normalize("NFKD", words.lower()) if not unicodedata.combining(sign))
     slug = "-".join(re.findall(r"[^\W_]+", plain)).encode()
     return slug[:64].decode(errors="ignore").rsplit("-", len(slug) > 64)[0]
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -122,7 +122,7 @@ class Input:
     ) -> tuple[list[Item], list[Source]]:
         """Return the items, and sources that give one document for each. Whatever is wrong is raised here."""
         items, sources = self._rows(sheet or self.sheet(), lang) if self.is_sheet else self._text(lang)
-        labelled = [one.text[one.sentences[0][0] : one.sentences[-1][1]] for one in sources if one.sentences]
+        labelled = [one.labelled() for one in sources if one.sentences]
         if not any(map(str.strip, labelled)):
             say(f"{self.name}: it is empty of text, so there is nothing to label.")
         doubt = language.doubt("\n".join(labelled), lang)

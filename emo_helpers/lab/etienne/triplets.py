@@ -48,6 +48,8 @@ def train(recipe: Triplets, corpus: pd.DataFrame, seed: int, folder: Path) -> Ou
     """Run both stages, going on from the checkpoints in `folder`, and leave the model in `folder`/model."""
     encoder = open_encoder(recipe.encoder)
     training, validation, wanted = split_of(corpus, "train"), split_of(corpus, "validation"), held_out(corpus)
+    inputs, checks = encode(encoder, training, recipe), encode(encoder, validation, recipe)
+    data = fingerprints(corpus)
     curve: list[Point] = []
     classifier = None
     first = recipe.first_stage_epochs if "emotional" in corpus else 0
@@ -61,14 +63,14 @@ def train(recipe: Triplets, corpus: pd.DataFrame, seed: int, folder: Path) -> Ou
             classifier.model.base_model.load_state_dict(earlier.model.base_model.state_dict())
         points = classifier.fit(
             recipe,
-            encode(encoder, training, recipe),
+            inputs,
             training,
-            encode(encoder, validation, recipe),
+            checks,
             lambda scores: macro_f1(validation, scores.set_axis(validation.index) >= 0.5),
             epochs=epochs,
             seed=2 * seed + number,
             checkpoint=folder / f"stage-{number}.pt",
-            data=fingerprints(corpus),
+            data=data,
             title=f"seed {seed}, stage {number}",
         )
         curve += [point | {"stage": number, "epoch": point["epoch"] + epochs_before} for point in points]

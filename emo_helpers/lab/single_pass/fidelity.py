@@ -34,7 +34,7 @@ def read_text(file: Path, lang: str) -> Source:
         (source,) = given.read(lang, any_language=True)[1]
         if not source.sentences:
             raise EmoError("it holds no text.")
-        if doubt := language.doubt(source.text[source.sentences[0][0] : source.sentences[-1][1]], lang):
+        if doubt := language.doubt(source.labelled(), lang):
             raise EmoError(f"the text {doubt}. Set the parameter `lang` to fr or en.")
     except EmoError as error:
         raise EmoError(f"{file}: {error}") from error

@@ -49,12 +49,12 @@ class Classifier:
     def logits(self, inputs: Sequence[Input]) -> torch.Tensor:
         """Return a row per input and a column per label."""
         batch = self.encoder.batch([one.ids for one in inputs], self.model.device)
-        shares = torch.zeros(batch["input_ids"].shape, device=self.model.device)
-        for row, one in zip(shares, inputs, strict=True):
-            row[one.focus or slice(1)] = 1
-        shares = torch.nn.functional.normalize(shares, p=1)[:, None]
         # Every head of transformers reads the first position, so what it should read is put there.
         if any(one.focus for one in inputs):
+            shares = torch.zeros(batch["input_ids"].shape, device=self.model.device)
+            for row, one in zip(shares, inputs, strict=True):
+                row[one.focus or slice(1)] = 1
+            shares = torch.nn.functional.normalize(shares, p=1)[:, None]
             hook = self.model.base_model.register_forward_hook(lambda *call: _refocused(call[0], call[2], shares))
         elif self.model.config.model_type in ("bert", "camembert", "roberta", "xlm-roberta"):
             last = self.model.base_model.encoder.layer[-1].attention  # its feed-forward block can skip the others

@@ -1,6 +1,5 @@
 """Prompting as stored runs: the cost beforehand, the calls, and scores that leave non-answers out."""
 
-import hashlib
 import json
 import sys
 import threading
@@ -16,6 +15,7 @@ from emo_helpers.lab.data.sentences import content_order
 from emo_helpers.lab.etienne.prompting.client import REPLY_TOKENS, Chat, Message
 from emo_helpers.lab.etienne.prompting.protocols import PROTOCOLS, Prompter
 from emo_helpers.lab.etienne.prompting.replies import Reply
+from emo_helpers.lab.identity import digest
 from emo_helpers.lab.progress import progress
 from emo_helpers.lab.runs import Outcome, Run
 from emo_helpers.lab.workspace import Workspace
@@ -113,7 +113,7 @@ def run(lab: Workspace, chat: Chat, prompter: Prompter, protocol: str, rows: pd.
     """Ask the model, and keep the run beside any others. Neither the key nor the address is kept."""
     prompts = json.dumps([prompter.templates, prompter.examples, prompter.neighbours]).encode()
     settings: dict[str, Any] = {"model": chat.model, "temperature": chat.temperature, "sentences": len(rows)}
-    settings["prompts"] = hashlib.sha256(prompts).hexdigest()[:12]
+    settings["prompts"] = digest(prompts)
     detail = f"{Path(chat.model).name}, {len(rows)} sentences"
     status = "ours" if protocol == "structured" else "stand-in"
     experiment = lab.experiment(PREFIX + protocol, settings, status, detail)
