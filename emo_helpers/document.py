@@ -36,6 +36,7 @@ class Unit:
     mode: str | None
     categories: list[str]
     experiencer: int | None
+    denied: bool = False  # as in "pas content": it then gives no label to its sentence, and is credited to nobody
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,34 @@ class Experiencer:
     emotions: list[str]
     appraisals: list[str]
     scores: dict[str, float] | None = None  # in English
+    character: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Feeling:
+    """An emotion that a character feels in a sentence. `sentence` indexes the document's."""
+
+    sentence: int
+    emotion: str
+
+
+@dataclass(frozen=True, slots=True)
+class Character:
+    """Someone in the text. `name` is a proper name, else a description, else `writer`. `mentions` include pronouns."""
+
+    name: str
+    aliases: list[str]
+    mentions: list[tuple[int, int]]
+    feelings: list[Feeling]
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """Direct speech. `speaker` indexes the document's characters, and is None where the text does not tell."""
+
+    start: int
+    end: int
+    speaker: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +100,8 @@ class Document:
     experiencers: list[Experiencer]
     warning: str | None = None  # set if the text is plainly in another language
     chapters: list[Chapter] = field(default_factory=list)  # those of a file that has headings
+    characters: list[Character] = field(default_factory=list)
+    quotes: list[Quote] = field(default_factory=list)
 
     # Two methods come from `reports`, which builds on this module. The package's `__init__` attaches them.
     profile: ClassVar[Callable[["Document"], Any]]

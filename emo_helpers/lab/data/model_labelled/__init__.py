@@ -10,20 +10,10 @@ from typing import Any, NamedTuple
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.data import public
+from emo_helpers.lab.data.marked import Unit
 from emo_helpers.lab.data.model_labelled.offsets import Fingerprint, Unspaced
 
 FOLDER = Path(__file__).parent
-
-
-class Unit(NamedTuple):
-    """Words of one sentence that express an emotion. The experiencer is a mention, "writer", "doxa" or None."""
-
-    span: Span
-    mode: str | None
-    categories: tuple[str, ...]
-    experiencer: Span | str | None
-    character: int | None
-    denied: bool
 
 
 class Quote(NamedTuple):
