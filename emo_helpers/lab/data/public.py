@@ -1,13 +1,15 @@
-"""Public prose in French and English: the files listed in public.csv, each pinned to a commit on GitHub."""
+"""Public prose and labelled corpora: the files listed in public.csv, each pinned to a commit on GitHub."""
 
 import csv
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import resources
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 from urllib.parse import quote
 from zipfile import BadZipFile, ZipFile
 
@@ -19,6 +21,10 @@ from emo_helpers.readers.unpacking import decode
 
 HOST = "https://raw.githubusercontent.com"
 FOLDER = "public"
+SPLITS = ("train", "validation", "test")
+LABELLED = "labelled"  # the kind of a corpus's files, which its own loader reads
+
+T = TypeVar("T")
 
 _TATOEBA_COLUMN = {"en": 0, "fr": 1}
 _VIKIDIA = "children's encyclopedia"  # pieces of HTML, in files named .txt
@@ -47,25 +53,53 @@ class File:
 
 
 @cache
-def files(lang: str) -> dict[str, File]:
-    """Return the files of a language, by name."""
+def _table() -> list[File]:
     with resources.files(__package__).joinpath(f"{FOLDER}.csv").open(encoding="utf-8") as table:
-        listed = [File(**row) for row in csv.DictReader(table)]
-    if found := {file.name: file for file in listed if file.lang == lang}:
+        return [File(**row) for row in csv.DictReader(table)]
+
+
+@cache
+def files(lang: str) -> dict[str, File]:
+    """Return the unlabelled prose of a language, by name."""
+    if found := {file.name: file for file in _table() if file.lang == lang and file.kind != LABELLED}:
         return found
     raise EmoError(f"There is no public prose in {lang!r}. The languages are 'fr' and 'en'.")
 
 
-def read(file: File) -> Prose:
-    """Return a file's text as `emo annotate` reads it, from its archive if that is at hand, or else by download."""
+def listed(archive: str, split: str | None = None) -> list[File]:
+    """Return the files of an archive, or those of one split. A file with no split of its own is in all three."""
+    if split not in (None, *SPLITS):
+        raise EmoError(f"Unknown split {split!r}. The splits are: {', '.join(SPLITS)}.")
+    return [file for file in _table() if file.archive == archive and (not split or file.split in (split, ""))]
+
+
+def absence(archive: str, split: str | None = None) -> str | None:
+    """Say why an archive is not at hand, packed or downloaded, without downloading it. Return None if it is."""
+    if any(sources.absence(f"{FOLDER}/{file.name}") for file in listed(archive, split)):
+        return sources.absence(f"{FOLDER}/{archive}.zip")
+    return None
+
+
+def parsed(file: File, parse: Callable[[bytes], T]) -> T:
+    """Parse a file's bytes, from its archive if that is at hand, or else by download. A damaged file is named."""
     archive = sources.data_dir() / FOLDER / f"{file.archive}.zip"
     is_packed = archive.exists()
     download = partial(sources.download_file, file.url)
     path = archive if is_packed else sources.obtain(f"{FOLDER}/{file.name}", file.url, download)
     try:
-        return _prose(file, _member(path, file.path) if is_packed else path.read_bytes())
-    except (BadZipFile, zlib.error, LookupError, EmoError) as error:
+        return parse(_member(path, file.path) if is_packed else path.read_bytes())
+    except (BadZipFile, zlib.error, LookupError, ValueError, SyntaxError, EmoError) as error:
         raise sources.damaged(path, f"{file.path} cannot be read ({error})") from error
+
+
+def content(file: File) -> bytes:
+    """Return a file's bytes."""
+    return parsed(file, bytes)
+
+
+def read(file: File) -> Prose:
+    """Return a file's text as `emo annotate` reads it."""
+    return parsed(file, partial(_prose, file))
 
 
 def _member(archive: Path | BytesIO, name: str) -> bytes:
