@@ -12,7 +12,7 @@ ARCHIVE = "reman"
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "other")
 _CATEGORIES = {**{name: name for name in EMOTIONS[:-1]}, "surprise": "other", "other-emotion": "other"}
 _DOUBTFUL = ("trust", "anticipation")  # emotions in this corpus, and seldom in the others
-_SPLITS = ("train",) * 3 + ("test", "validation")
+_SPLITS = ("train",) * 3 + ("validation", "test")
 
 
 def split_of(author: str) -> str:
