@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 if TYPE_CHECKING:
     import pandas as pd
 
+_PARTS = ("sentences", "units", "experiencers", "characters", "quotes")
 _OPTIONAL = ("scores", "writer", "custom")  # left out of a dict where they do not apply
 
 
@@ -109,9 +110,9 @@ class Document:
 
     def to_dict(self) -> dict[str, Any]:
         """Return a copy made of dicts and lists, ready for JSON."""
-        parts = {
-            name: [_plain(item) for item in getattr(self, name)] for name in ("sentences", "units", "experiencers")
-        }
+        parts = {name: [_plain(item) for item in getattr(self, name)] for name in _PARTS}
+        for one in parts["characters"]:
+            one.update(mentions=list(map(list, one["mentions"])), feelings=list(map(_plain, one["feelings"])))
         warning = {"warning": self.warning} if self.warning else {}
         chapters = {"chapters": list(map(_plain, self.chapters))} if self.chapters else {}
         return {"id": self.id, "lang": self.lang, "text": self.text, **parts, **chapters, **warning}
@@ -133,17 +134,29 @@ class Document:
 
         inside = [i for i, who in enumerate(self.experiencers) if who.start is None or start <= who.start < end]
         numbers: dict[int | None, int] = {old: new for new, old in enumerate(inside)}
+        quotes = [quote for quote in self.quotes if start <= quote.start and quote.end <= end]
+        needed = {self.experiencers[i].character for i in inside} | {quote.speaker for quote in quotes}
+        characters: list[Character] = []
+        places: dict[int | None, int] = {}
+        for old, one in enumerate(self.characters):
+            mentions = [(first - start, last - start) for first, last in one.mentions if start <= first and last <= end]
+            if mentions or one.feelings or old in needed:
+                places[old] = len(characters)
+                characters.append(replace(one, mentions=mentions))
+        experiencers = (moved(self.experiencers[i]) for i in inside)
         return replace(
             self,
             text=self.text[start:end],
             sentences=list(map(moved, self.sentences)),
             units=[replace(moved(unit), experiencer=numbers.get(unit.experiencer)) for unit in self.units],
-            experiencers=[moved(self.experiencers[i]) for i in inside],
+            experiencers=[replace(who, character=places.get(who.character)) for who in experiencers],
+            characters=characters,
+            quotes=[replace(moved(quote), speaker=places.get(quote.speaker)) for quote in quotes],
         )
 
     def __repr__(self) -> str:
         opening = self.text[:40] + "..." * (len(self.text) > 40)
-        counts = (f"{name}={len(getattr(self, name))}" for name in ("sentences", "units", "experiencers"))
+        counts = (f"{name}={len(getattr(self, name))}" for name in _PARTS)
         return f"Document({opening!r}, {', '.join(counts)})"
 
 
