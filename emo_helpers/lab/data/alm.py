@@ -1,5 +1,6 @@
 """Alm's fairy tales (Alm 2007): two annotators gave each sentence one emotion, or none."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from emo_helpers.annotator.splitting import Span
@@ -39,13 +40,17 @@ def parse(data: bytes) -> Tale:
     return Tale(text.rstrip(), sentences, choices)
 
 
+def marked(tale: Tale) -> Marked:
+    """Return a tale with the share of annotators behind each label of each sentence."""
+    return Marked(tale.text, tale.sentences, list(map(Rating, tale.sentences, map(shares, tale.choices))))
+
+
 def load(split: str) -> list[Marked]:
-    """Return each tale, with the share of annotators behind each label of each sentence."""
-    return [
-        Marked(tale.text, tale.sentences, list(map(_rating, tale.sentences, tale.choices))) for tale in tales(split)
-    ]
+    """Return the tales of a split, rated sentence by sentence."""
+    return list(map(marked, tales(split)))
 
 
-def _rating(span: Span, chosen: tuple[str | None, str | None]) -> Rating:
-    shares = {emotion: chosen.count(emotion) / 2 for emotion in EMOTIONS}
-    return Rating(span, {"emotional": 1 - chosen.count(None) / 2, **shares})
+def shares(chosen: Sequence[str | None]) -> dict[str, float]:
+    """Return the share of these choices that each label has."""
+    emotions = {emotion: chosen.count(emotion) / len(chosen) for emotion in EMOTIONS}
+    return {"emotional": 1 - chosen.count(None) / len(chosen), **emotions}

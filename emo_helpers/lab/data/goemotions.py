@@ -69,14 +69,19 @@ def parse(data: bytes) -> list[Comment]:
     return [Comment(text, frozenset(FINE[int(n)] for n in numbers.split(","))) for text, numbers, _ in rows]
 
 
+def marked(comment: Comment) -> Marked:
+    """Return a comment with its sentences, rated as a whole."""
+    text, emotions = comment.text, comment.emotions
+    sentences = splitting.split(text, "en") or [(0, len(text))]
+    shares = {"emotional": float(bool(emotions)), **{label: float(label in emotions) for label in GROUPS}}
+    return Marked(text, sentences, [Rating((sentences[0][0], sentences[-1][1]), shares)])
+
+
 def load(split: str) -> list[Marked]:
-    """Return each comment, rated as a whole. In "train", plain words replace "[NAME]" and "[RELIGION]"."""
-    random, marked = Random(0), []
-    for comment in comments(split):
-        text, emotions = comment.text, comment.emotions
-        if split == "train":
-            text = _PLACEHOLDER.sub(lambda found: random.choice(_STAND_INS[found[1]]), text)
-        if sentences := splitting.split(text, "en"):
-            shares = {"emotional": float(bool(emotions)), **{label: float(label in emotions) for label in GROUPS}}
-            marked.append(Marked(text, sentences, [Rating((sentences[0][0], sentences[-1][1]), shares)]))
-    return marked
+    """Return the comments of a split. In "train", plain words replace "[NAME]" and "[RELIGION]"."""
+    random = Random(0)
+
+    def filled(comment: Comment) -> Comment:
+        return comment._replace(text=_PLACEHOLDER.sub(lambda found: random.choice(_STAND_INS[found[1]]), comment.text))
+
+    return [marked(filled(comment) if split == "train" else comment) for comment in comments(split)]

@@ -1,0 +1,1 @@
+"""The annotators on real prose: comments, tales and novels labelled by people, and model-labelled passages."""
