@@ -29,6 +29,12 @@ MERGED = {
     **dict.fromkeys(["contentment", "pride"], "joy"),
     **dict.fromkeys(["surprise", "hope", "trust", "anticipation"], "other"),
 }
+# The French categories that English does not have, and the emotion that each counts as.
+IN_ENGLISH = {
+    **dict.fromkeys(["embarrassment", "guilt"], "shame"),
+    **dict.fromkeys(["admiration", "pride"], "joy"),
+    **dict.fromkeys(["surprise", "jealousy"], "other"),
+}
 APPRAISALS = (
     "suddenness", "familiarity", "pleasantness", "understand", "goal_relevance", "self_responsibility",
     "other_responsibility", "situational_responsibility", "effort", "exert", "attend", "consider",

@@ -71,6 +71,12 @@ _APPARATUS = re.compile(
     | (?:(?<={LETTER})|(?<=[\u0300-\u036f]))(?:[-‐]|(?P<soft>[¬\xad])){SPACE}*+\r?\n{SPACE}*+(?={LETTER}))""",
     re.VERBOSE | re.MULTILINE,
 )
+_SENT_BY = re.compile(
+    rf"""(?:[\s\ufeff\u200e\u202a\[\]()<@+%~&,–-]|&lt;|{_WHEN}|{_TIME}(?:{SPACE}++(?:From|De)\ )?)*+
+    (?P<name>[^\s:>].{{0,60}}?)
+    (?=\s*+(?:[:>\t]|&gt;|$|(?:[\[(—–-]\ ?)?(?:{_DAY}|{_TIME}))|\t|\ (?:to|à)\ .*:)""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,12 @@ def clean(text: str) -> Cleaned:
             text, edits = _edited(text, pattern, replacement)
             rounds.append(edits)
     return Cleaned(text, rounds)
+
+
+def sender(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """Return where a chat message's stamp names its sender, if it does."""
+    found = _SENT_BY.match(text, start, end)
+    return found.span("name") if found else None
 
 
 def _edited(text: str, pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str]) -> tuple[str, np.ndarray]:

@@ -19,7 +19,7 @@ from emo_helpers.annotator.pipeline import SCHEMES, Annotator, Network
 from emo_helpers.annotator.windows import Layout, Segment, Window
 from emo_helpers.errors import EmoError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 BUNDLED = Path(__file__).parent / "models"
 NETWORK, TOKENIZER, SETTINGS = "model.onnx", "tokenizer.json", "settings.json"
 MOST_THREADS = 8
@@ -72,6 +72,7 @@ def write_settings(folder: Path, annotator: Annotator, provenance: dict[str, Any
     settings = {
         "format_version": FORMAT_VERSION,
         "lang": annotator.lang,
+        "first_edition": annotator.first_edition,
         "layout": asdict(annotator.layout),
         "thresholds": dict(annotator.thresholds),
         "provenance": provenance,
@@ -107,8 +108,13 @@ def assemble(folder: Path, settings: dict[str, Any], network: Network, threads: 
     tokenizer, layout = Tokenizer.from_file(str(folder / TOKENIZER)), Layout(**settings["layout"])
     if settings["lang"] not in SCHEMES:
         raise ValueError(f"unknown language {settings['lang']!r}")
-    adapter = Adapter.read(folder, settings)
-    return Annotator(settings["lang"], tokenizer, layout, settings["thresholds"], network, threads, adapter)
+    adapter, first = Adapter.read(folder, settings), is_first_edition(settings)
+    return Annotator(settings["lang"], tokenizer, layout, settings["thresholds"], network, threads, adapter, first)
+
+
+def is_first_edition(settings: dict[str, Any]) -> bool:
+    """Say whether a folder's network has the fewer tags of formats 1 to 3. `emo train` keeps a network as it is."""
+    return settings["format_version"] < 4 or bool(settings["first_edition"])
 
 
 def locate(model: str | os.PathLike[str]) -> Path:

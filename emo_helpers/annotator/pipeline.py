@@ -12,9 +12,12 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from emo_helpers.annotator import english, french, language, windows
+from emo_helpers.annotator import english, experiencers, french, language, windows
 from emo_helpers.annotator.adapter import Adapter, features, merged
-from emo_helpers.annotator.decoding import Reading, Scheme
+from emo_helpers.annotator.characters import mentions
+from emo_helpers.annotator.characters.cast import Cast, Given
+from emo_helpers.annotator.characters.identifying import identify
+from emo_helpers.annotator.decoding import Reading, Scheme, tagged_words
 from emo_helpers.annotator.source import Source, Text, is_table
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.windows import Layout, Window
@@ -23,6 +26,8 @@ from emo_helpers.errors import EmoError
 from emo_helpers.labels import MODES, TYPES
 
 SCHEMES: dict[str, Scheme[Any]] = {"fr": french.French(), "en": english.English()}
+# The networks of model folders up to format 3, which tag neither denial nor people, nor units in English.
+FIRST_EDITION: dict[str, Scheme[Any]] = {"fr": french.French(first_edition=True), "en": experiencers.Experiencers()}
 
 # From one window's ids and members to its outputs: sentences and states by segment, tags and links by token.
 Network = Callable[[np.ndarray, np.ndarray], Mapping[str, np.ndarray]]
@@ -53,11 +58,12 @@ class Annotator:
     network: Network
     threads: int = 1
     adapter: Adapter | None = None
+    first_edition: bool = False
 
     @property
     def scheme(self) -> Scheme[Any]:
         """The labels and the decoding of this language."""
-        return SCHEMES[self.lang]
+        return (FIRST_EDITION if self.first_edition else SCHEMES)[self.lang]
 
     @cached_property
     def custom(self) -> tuple[str, ...]:
@@ -69,18 +75,21 @@ class Annotator:
         """Every label that a sentence has a score for."""
         return (*self.scheme.LABELS, *self.custom)
 
-    def annotate(self, text: Text) -> Document:
-        """Label one text, or one text given as a list of its sentences."""
-        (document,) = self.pipe([Source.of(text, self.lang)])
+    def annotate(self, text: Text, cast: Given | Cast | None = None) -> Document:
+        """Label one text, or one text given as a list of its sentences. `cast` gives characters' names and aliases."""
+        (document,) = self.pipe([Source.of(text, self.lang)], cast)
         return document
 
-    def pipe(self, texts: Iterable[Text | Source]) -> Iterator[Document]:
+    def pipe(self, texts: Iterable[Text | Source], cast: Given | Cast | None = None) -> Iterator[Document]:
         """Label many texts, in order, reading only a little ahead."""
         if isinstance(texts, str):
             raise EmoError("pipe takes many texts. For one, use annotate.")
         if is_table(texts):
             raise EmoError(f"pipe takes texts, not a {type(texts).__name__}. Give it one column, as in table['text'].")
-        return (document for source, readings in self.read(texts) for document in self._documents(source, readings))
+        if cast and self.first_edition:
+            raise EmoError("This model was trained before characters were found, and cannot use a cast.")
+        names = Cast.of(cast)
+        return (one for source, readings in self.read(texts) for one in self._documents(source, readings, names))
 
     def read(self, texts: Iterable[Text | Source]) -> Iterator[tuple[Source, Iterator[Reading]]]:
         """Yield each text with the network's raw readings, which must be used before the next text is."""
@@ -136,18 +145,28 @@ class Annotator:
         own = {label for label in self.custom if scores[label] >= self.thresholds[label]}
         return self.scheme.choose_labels(scores, self.thresholds) | own
 
-    def _documents(self, source: Source, readings: Iterator[Reading]) -> Iterator[Document]:
+    def _documents(self, source: Source, readings: Iterator[Reading], cast: Cast) -> Iterator[Document]:
         stream = by_sentence(source, readings)
         for span, count in source.documents():
-            sentences, found = [], []
+            sentences, found, people = [], [], []
             for place, own in islice(stream, count):
                 sentence, inside = self.sentence(source.text, place, own)
                 sentences.append(sentence)
                 found += inside
+                people += self._mentions(source.text, own)
             linked = self.scheme.link(source.text, found, self.thresholds)
             document = Document(None, self.lang, source.text, sentences, *linked)
-            yield _checked(document.cropped(*span) if source.parts else document)
+            if source.parts:
+                document = document.cropped(*span)
+                people = [one._replace(start=one.start - span[0], end=one.end - span[0]) for one in people]
+            yield _checked(document if self.first_edition else identify(document, people, cast))
         next(stream, None)
+
+    def _mentions(self, text: str, readings: list[Reading]) -> list[mentions.Mention]:
+        if self.first_edition or not readings:
+            return []
+        tags, words = tagged_words(text, readings)
+        return mentions.find(text, tags[:, -len(mentions.TAGS) :], words)
 
     def sentence(self, text: str, span: Span, readings: list[Reading]) -> tuple[Sentence, list[Any]]:
         """Decode one sentence, and the units or mentions in it."""

@@ -40,7 +40,7 @@ _SPEAKER = re.compile(
 _DIVISION = re.compile(r"\d|\b(?:[IVXL]+|ACTE?|SC[EÈ]NE|CHAPITRE|CHAPTER|PART|PARTIE|LIVRE|BOOK)\b", re.IGNORECASE)
 
 # Stems, to which -s, -ed and the like are added.
-_SPEECH_VERB = (
+SPEECH_VERB = (
     "add|admit|agre|announc|answer|argu|ask|bark|bawl|beg|bellow|blurt|boast|boom|breath|cackl|call|cheer|chirp|chok"
     "|chuckl|command|complain|continu|coo|cri|croak|declar|demand|echo|[ei]nquir|exclaim|explain|fum|gasp|giggl|groan"
     "|growl|grumbl|grunt|hiss|holler|howl|implor|insist|interject|interrupt|jeer|jok|laugh|marvel|moan|mumbl|murmur|mus"
@@ -51,7 +51,7 @@ _SPEECH_VERB = (
 )
 _ENGLISH_TAG = (
     r"\s+(?!Nobody|Every|Some)(?:(?:M[rs]s?|Dr)\.?\s+)?[A-Z][\w-]*(?:\s+[A-Z][\w-]*)?\s+(?:\w+ly\s+)?"
-    rf"(?:said|wanted to know|(?:began|spat|thought|wept|went on)(?=[.,;:])|(?:{_SPEECH_VERB})(?:[bglpt]?ed|e?s))\b"
+    rf"(?:said|wanted to know|(?:began|spat|thought|wept|went on)(?=[.,;:])|(?:{SPEECH_VERB})(?:[bglpt]?ed|e?s))\b"
     r"(?!\s+(?:an?|the)\s)"
 )
 # In lower case, any word goes on with the sentence. This is for a text in capitals.
@@ -121,7 +121,13 @@ def _sentences(text: str, rules: _Rules) -> Iterator[Span]:
 
 
 def _without_speakers(text: str) -> str:
-    """Overwrite a play's speaker labels with bullets, which open a sentence and never end one.
+    """Overwrite a play's speaker labels with bullets, which open a sentence and never end one."""
+    edges = [0, *(edge for label in play_labels(text) for edge in (label.start("name"), label.end())), len(text)]
+    return "".join("•" * (end - start) if i % 2 else text[start:end] for i, (start, end) in enumerate(pairwise(edges)))
+
+
+def play_labels(text: str) -> list[re.Match[str]]:
+    """Find the labels of a play in a cleaned text. Each has a group `name`, and ends where the speech starts.
 
     "LÉON. —" is plainly a label. Forms that a heading or a cry could also take must recur.
     """
@@ -144,8 +150,7 @@ def _without_speakers(text: str) -> str:
     labels = list(filter(could_be, _SPEAKER.finditer(text)))
     counts = Counter(label["name"] for label in labels)
     alone = {label["name"] for label in labels if not label["direction"]}
-    edges = [0, *(edge for label in filter(is_one, labels) for edge in (label.start("name"), label.end())), len(text)]
-    return "".join("•" * (end - start) if i % 2 else text[start:end] for i, (start, end) in enumerate(pairwise(edges)))
+    return list(filter(is_one, labels))
 
 
 def _block_starts(text: str, rules: _Rules) -> Iterator[int]:

@@ -16,7 +16,7 @@ class Unit(NamedTuple):
     categories: tuple[str, ...]
     experiencer: Span | str | None
     character: int | None
-    denied: bool
+    denied: bool | None  # None if its corpus does not say
 
 
 class Rating(NamedTuple):
@@ -35,3 +35,4 @@ class Marked:
     ratings: Sequence[Rating] = ()
     units: Sequence[Unit] | None = None
     mentions: Sequence[Mention] | None = None
+    under_marked: Sequence[str] = ()  # modes whose absence from an emotional sentence means little

@@ -1,11 +1,15 @@
 """Emotional units: the words of a sentence that express an emotion, and who feels it."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
 
+from emo_helpers.annotator.source import Source
+from emo_helpers.annotator.splitting import Span
+from emo_helpers.lab.data.marked import Marked, Unit
 from emo_helpers.lab.data.sentences import label_table
 
 
@@ -26,6 +30,7 @@ class Record(NamedTuple):
     mode: str | None
     categories: tuple[str, ...]
     who: Place | str | None = None
+    denied: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,3 +51,29 @@ class Units:
         for record in self.within(corpus.index):
             names[record.row].update(filter(None, (record.mode, *record.categories)))
         return label_table(names.values()).set_axis(corpus.index)
+
+    def marked(self, corpus: pd.DataFrame, knows_denial: bool = False) -> Iterator[Marked]:
+        """Yield each text of some rows as running text, with its units."""
+        by_row = defaultdict(list)
+        for record in self.within(corpus.index):
+            by_row[record.row].append(record)
+        for _, sentences in corpus.groupby("text_id", sort=False)["sentence"]:
+            source = Source.of(list(sentences))
+            starts = {row: start for row, (start, _) in zip(sentences.index, source.sentences, strict=True)}
+            units = [
+                Unit(
+                    _span(one, starts),
+                    one.mode,
+                    one.categories,
+                    _span(one.who, starts) if isinstance(one.who, Place) else one.who,
+                    None,
+                    one.denied if knows_denial else None,
+                )
+                for row in starts
+                for one in by_row[row]
+            ]
+            yield Marked(source.text, source.sentences, units=units)
+
+
+def _span(place: Place | Record, starts: dict[int, int]) -> Span:
+    return starts[place.row] + place.start, starts[place.row] + place.end

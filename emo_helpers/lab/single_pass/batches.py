@@ -1,15 +1,18 @@
 """Examples packed into windows, and windows padded into tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from emo_helpers.annotator import windows
-from emo_helpers.annotator.french import UNNAMED
+from emo_helpers.annotator.units import UNNAMED
 from emo_helpers.annotator.windows import Layout, Window
-from emo_helpers.lab.single_pass.examples import Example, touching
+from emo_helpers.lab.single_pass.examples import Example, Lesson, touching
 from emo_helpers.lab.single_pass.model import Model
 from emo_helpers.lab.single_pass.recipes import Recipe
 from emo_helpers.lab.training.loop import device, token_batches
@@ -22,6 +25,7 @@ class Batch:
     ids: torch.Tensor
     members: torch.Tensor
     mask: torch.Tensor
+    together: torch.Tensor  # by window: whether its sentences share their labels
     labels: torch.Tensor
     tags: torch.Tensor
     link_windows: torch.Tensor
@@ -29,19 +33,28 @@ class Batch:
     link_targets: torch.Tensor
 
 
-def epoch(
-    texts: Sequence[tuple[list[Example], float]], layout: Layout, recipe: Recipe, rng: np.random.Generator
-) -> list[list[Window]]:
-    """Draw one epoch: texts cut at new places, with only a share of the windows that hold no emotion."""
-    cut = []
-    for text, share in texts:
-        if share < 1 and rng.random() >= share:
-            continue
-        shape = replace(layout, context=False) if rng.random() < recipe.alone_share else layout
+class Course(NamedTuple):
+    """Texts, how many times an epoch reads them, and the share that it keeps of their windows with no emotion."""
+
+    lessons: Sequence[Lesson]
+    passes: float = 1.0
+    neutral_share: float = 1.0
+
+
+def _drawn(course: Course, layout: Layout, alone_share: float, rng: np.random.Generator) -> Iterator[Window]:
+    for (_, text), done in product(course.lessons, range(ceil(course.passes))):
+        is_whole = not text or text[0].shares_labels
+        shape = layout if is_whole or rng.random() >= alone_share else replace(layout, context=False)
         needed = {example.number for example in text if example.is_emotional or not example.is_labelled}
-        for window in windows.pack(text, shape, int(rng.integers(1, layout.size + 1))):
-            if rng.random() < recipe.neutral_share or any(part.number in needed for part in window.segments):
-                cut.append(window)
+        for window in windows.pack(text, shape, None if is_whole else int(rng.integers(1, layout.size + 1))):
+            share = 1 if any(part.number in needed for part in window.segments) else course.neutral_share
+            if rng.random() < share * min(course.passes - done, 1):
+                yield window
+
+
+def epoch(courses: Sequence[Course], layout: Layout, recipe: Recipe, rng: np.random.Generator) -> list[list[Window]]:
+    """Draw one epoch. Each reading of a text cuts it at new places."""
+    cut = [window for course in courses for window in _drawn(course, layout, recipe.alone_share, rng)]
     batches = token_batches(list(map(len, cut)), recipe.windows_per_step * layout.size, rng)
     return [[cut[i] for i in batch] for batch in batches]
 
@@ -56,6 +69,7 @@ def collate(some: Sequence[Window], model: Model) -> Batch:
     assert isinstance(first, Example)
     labels = np.full((2, len(some), most, first.labels.shape[-1]), np.nan, np.float32)
     tags = np.full((2, len(some), length, first.tags.shape[-1]), np.nan, np.float32)
+    together = np.zeros(len(some), bool)
     link_windows, link_tokens, link_targets = [], [], []
     for i, window in enumerate(some):
         n = len(window)
@@ -64,7 +78,7 @@ def collate(some: Sequence[Window], model: Model) -> Batch:
         offsets = window.offsets()
         for j, (example, place) in enumerate(zip(window.segments, window.places(), strict=True)):
             assert isinstance(example, Example)
-            labels[:, i, j], tags[:, i, place] = example.labels, example.tags
+            labels[:, i, j], tags[:, i, place], together[i] = example.labels, example.tags, example.shares_labels
             for tokens, who in example.links:
                 inside, target = np.zeros(length, np.float32), np.zeros(len(UNNAMED) + length, np.float32)
                 inside[place] = tokens
@@ -81,4 +95,5 @@ def collate(some: Sequence[Window], model: Model) -> Batch:
         np.array(link_tokens, np.float32).reshape(-1, length),
         np.array(link_targets, np.float32).reshape(-1, len(UNNAMED) + length),
     )
-    return Batch(*(torch.from_numpy(array).to(device()) for array in (ids, members, mask, labels, tags, *links)))
+    arrays = (ids, members, mask, together, labels, tags, *links)
+    return Batch(*(torch.from_numpy(array).to(device()) for array in arrays))

@@ -1,25 +1,34 @@
-"""What the single-pass model learns in English: mentions, and the emotions and appraisals of each and of the writer."""
+"""What the single-pass model learns in English: sentence labels, units, and each experiencer's feelings."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from emo_helpers.annotator.english import LABELS
+from emo_helpers.annotator.english import FELT, FIRST_PERSON
+from emo_helpers.annotator.english import English as Scheme
+from emo_helpers.annotator.experiencers import CATEGORIES, LABELS, OF_MENTION, OF_WRITER
 from emo_helpers.annotator.pipeline import Annotator, Source
+from emo_helpers.annotator.splitting import Span
 from emo_helpers.lab.data import sources, written, xenvent
 from emo_helpers.lab.data.events import Person, Text, fingerprint, label_flags, part
+from emo_helpers.lab.data.marked import Marked
 from emo_helpers.lab.data.sentences import Data
 from emo_helpers.lab.data.written import english as written_english
 from emo_helpers.lab.runs import Outcome
-from emo_helpers.lab.single_pass import examples
+from emo_helpers.lab.single_pass import examples, targets
 from emo_helpers.lab.single_pass.examples import Example, Lesson, Weights
 from emo_helpers.lab.training.weighting import positive_weights
 from emo_helpers.lab.wegge import scoring, stored
-from emo_helpers.labels import EMOTIONS, FEELINGS
+from emo_helpers.labels import APPRAISALS, EMOTIONS, FEELINGS, IN_ENGLISH, MODES
 
 # In the loss, the 8 emotions count about as much as the 22 appraisals.
-_IMPORTANCE = [2.5 if label in EMOTIONS else 1 for label in FEELINGS]
+_IMPORTANCE = np.array([2.5 if label in EMOTIONS else 1 for label in FEELINGS])
+_OF_SENTENCE = slice(-len(LABELS), None)
+# Chosen on the validation splits of GoEmotions and of Alm's tales: x-enVENT has no text without an emotion.
+SENTENCE_THRESHOLDS = dict.fromkeys(LABELS, 0.5)
 
 
 class English:
@@ -49,17 +58,36 @@ class English:
         texts += written_english.documents("supplement", size=8) if parts > 1 else []
         return (_lesson(text, student) for text in texts)
 
+    def lesson(self, marked: Marked, student: Annotator) -> Lesson:
+        source = Source(marked.text, list(marked.sentences))
+        built = examples.blank(student, source)
+        spans = np.array([rating.span for rating in marked.ratings]).reshape(-1, 2)
+        for example in built:
+            if marked.units is not None:
+                _teach_units(example, marked)
+            for number in np.flatnonzero(examples.touching(spans, example.sentence)).tolist():
+                _teach_rating(example, marked.ratings[number].shares)
+        targets.teach_people(built, marked)
+        return source, [replace(example, shares_labels=len(spans) == 1) for example in built]
+
     def weights(self) -> Weights:
         flags = label_flags(part(self.texts, "train"))
         positives = (positive_weights(flags, cap=50) ** 0.5).tolist()
-        return Weights(*map(np.array, ([1, *positives], [2, 2, *positives], [3, *_IMPORTANCE], [1, 2, *_IMPORTANCE])))
+        of_units, others = len(MODES) + len(CATEGORIES), [targets.DENIAL_WEIGHT, *targets.PEOPLE_WEIGHTS]
+        return Weights(
+            np.array([1, *positives, 1, *[2] * len(CATEGORIES)]),
+            np.array([2, 2, *positives, *[3] * of_units, *[1] * len(others)]),
+            np.array([0.15, *_IMPORTANCE / 30, 0.4, *[0.25] * len(CATEGORIES)]),
+            np.array([0.15, 0.3, *_IMPORTANCE / 8, *[0.12] * of_units, *(1.5 * weight for weight in others)]),
+        )
 
     def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], dict[str, float]]:
         validation = part(self.texts, "validation")
-        found = scoring.predict(annotator, validation)
+        thresholds = {**annotator.thresholds, **SENTENCE_THRESHOLDS}
+        found = scoring.predict(replace(annotator, thresholds=thresholds), validation)
         chosen = scoring.best_thresholds(validation, found)
         f1 = scoring.score(validation, [scoring.decide(found, chosen)]).xs("f1", level="metric")["value"]
-        thresholds = {**annotator.thresholds, **dict.fromkeys(LABELS, chosen["joy"]), **chosen}
+        thresholds |= {FELT: chosen["joy"], **{name: chosen[name] for name in APPRAISALS}}
         return thresholds, f1[scoring.HEADLINES].to_dict()
 
     def predict(self, annotator: Annotator, splits: Sequence[str]) -> Outcome:
@@ -89,14 +117,50 @@ def _lesson(text: Text, student: Annotator) -> Lesson:
     source = Source.of(text.text, "en")
     built = examples.blank(student, source)
     for example in built:
-        example.labels[:, 1:] = example.tags[:, :, 2 if text.mentions_marked else 0 :] = np.nan
-        if writer := _writer(text, example):
-            example.labels[:, 0], example.labels[:, 1:] = 1, _targets(writer, text)
-        for person in text.people:
-            if person.span and (tokens := examples.touching(example.offsets, person.span)).any():
-                example.tags[:, tokens.argmax(), 0] = example.tags[:, tokens, 1] = 1
-                example.tags[:, tokens, 2:] = _targets(person, text)[:, None]
-    return source, built
+        _teach_experiencers(example, text, _writer(text, example))
+        here = [one for one in text.people if one.span and examples.touching(example.offsets, one.span).any()]
+        everyone = text.people if text.writer_at is None else [*here, *filter(None, [_writer(text, example)])]
+        felt = [_targets(person, text)[:, : len(CATEGORIES)] for person in everyone]
+        best = np.max([np.zeros((2, len(CATEGORIES))), *felt], axis=0)
+        example.labels[:, _OF_SENTENCE] = np.column_stack([best.max(axis=1), best])
+    return source, [replace(example, shares_labels=text.writer_at is None) for example in built]
+
+
+def _teach_experiencers(example: Example, text: Text, writer: Person | None) -> None:
+    example.labels[:, 0] = writer is not None
+    if writer:
+        example.labels[:, OF_WRITER] = _targets(writer, text)
+    if text.mentions_marked:
+        example.tags[:, :, :2] = 0
+    for person in text.people:
+        if person.span and (tokens := examples.touching(example.offsets, person.span)).any():
+            example.tags[:, tokens.argmax(), 0] = example.tags[:, tokens, 1] = 1
+            example.tags[:, tokens, OF_MENTION] = _targets(person, text)[:, None]
+
+
+def _teach_units(example: Example, marked: Marked) -> None:
+    """Teach a sentence's units, and the labels and experiencers that follow from those that are not denied."""
+    units = targets.within(example, marked.units or ())
+    targets.teach_units(example, units, Scheme.tagging, IN_ENGLISH)
+    felt: dict[Span | str | None, set[str]] = defaultdict(set)
+    for unit in units:
+        who = unit.experiencer
+        who = "writer" if isinstance(who, tuple) and FIRST_PERSON.fullmatch(marked.text[slice(*who)]) else who
+        if not unit.denied:
+            felt[who].update(IN_ENGLISH.get(name, name) for name in unit.categories)
+    on = set().union(*felt.values())
+    example.labels[:, _OF_SENTENCE] = [bool(on), *(name in on for name in CATEGORIES)]
+    people = [Person(who, frozenset(labels)) for who, labels in felt.items() if isinstance(who, tuple)]
+    writer = Person(None, frozenset(felt["writer"])) if "writer" in felt else None
+    _teach_experiencers(example, Text("", "train", "", marked.text, people, EMOTIONS), writer)
+
+
+def _teach_rating(example: Example, shares: Mapping[str, float]) -> None:
+    """Teach a sentence's labels. Where every annotator found nothing, there is no unit and no experiencer either."""
+    example.labels[:, _OF_SENTENCE] = [shares.get(label, np.nan) for label in LABELS]
+    if shares.get("emotional") == 0:
+        targets.teach_units(example, [], Scheme.tagging, {})
+        example.labels[:, 0] = example.tags[:, :, :2] = 0
 
 
 def _writer(text: Text, example: Example) -> Person | None:

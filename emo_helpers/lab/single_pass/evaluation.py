@@ -8,7 +8,6 @@ import pandas as pd
 from emo_helpers import metrics
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.document import Document
-from emo_helpers.lab.data.sentences import label_table
 from emo_helpers.lab.data.units import Place, Record, Units
 from emo_helpers.labels import LABELS
 from emo_helpers.metrics import one_to_one
@@ -24,7 +23,7 @@ class Prediction:
 
 
 def predict(annotator: Annotator, rows: pd.DataFrame) -> Prediction:
-    """Annotate each text, given as the corpus's own sentences."""
+    """Annotate each text, given as the corpus's own sentences. As in the corpus, denied units count in `labels`."""
     texts = [text for _, text in rows.groupby("text_id", sort=False)["sentence"]]
     sentences = []
     records: list[Record] = []
@@ -32,8 +31,7 @@ def predict(annotator: Annotator, rows: pd.DataFrame) -> Prediction:
         sentences += document.sentences
         records += _records(document, text.index)
     scores = pd.DataFrame([sentence.scores for sentence in sentences], rows.index, LABELS)
-    labels = label_table([*sentence.modes, *sentence.categories] for sentence in sentences).set_axis(rows.index)
-    return Prediction(scores, labels, records)
+    return Prediction(scores, Units(records, {}).sentence_labels(rows), records)
 
 
 def _records(document: Document, index: pd.Index) -> Iterator[Record]:
@@ -48,7 +46,7 @@ def _records(document: Document, index: pd.Index) -> Iterator[Record]:
         if unit.experiencer is not None:
             found = document.experiencers[unit.experiencer]
             who = found.text if found.start is None or found.end is None else place(found.start, found.end)
-        yield Record(*place(unit.start, unit.end), unit.mode, tuple(unit.categories), who)
+        yield Record(*place(unit.start, unit.end), unit.mode, tuple(unit.categories), who, unit.denied)
 
 
 def match(gold: Sequence[Record], predicted: Sequence[Record]) -> list[tuple[Record | None, Record | None]]:

@@ -7,10 +7,11 @@ from typing import Protocol
 import numpy as np
 
 from emo_helpers.annotator import windows
-from emo_helpers.annotator.french import Who
 from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.annotator.splitting import Span
+from emo_helpers.annotator.units import Who
 from emo_helpers.annotator.windows import Segment
+from emo_helpers.lab.data.marked import Marked
 from emo_helpers.lab.data.sentences import Data
 from emo_helpers.lab.runs import Outcome
 
@@ -22,11 +23,12 @@ class Example(Segment):
     labels: np.ndarray  # (2, label)
     tags: np.ndarray  # (2, token, tag)
     links: list[tuple[np.ndarray, Who]] = field(default_factory=list)  # a unit's tokens, and who feels it
+    shares_labels: bool = False  # its labels are those of its whole text: the best of its sentences must match them
 
     @property
     def is_emotional(self) -> bool:
         """Whether the reference finds anything in it."""
-        return bool((self.labels[0] > 0).any() or (self.tags[0] > 0).any())
+        return bool((self.labels[0] > 0).any())
 
     @property
     def is_labelled(self) -> bool:
@@ -69,6 +71,9 @@ class Task(Protocol):
     def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
         """Yield the same for the first `parts` model-written supplements."""
 
+    def lesson(self, marked: Marked, student: Annotator) -> Lesson:
+        """Turn a text of any other corpus into examples."""
+
     def weights(self) -> Weights:
         """Return the weights of the loss."""
 
@@ -82,8 +87,8 @@ class Task(Protocol):
         """Return the language's model-written challenge set."""
 
 
-def blank(annotator: Annotator, source: Source, value: float = 0) -> list[Example]:
-    """Cut a text as the annotator does, with every target at `value`."""
+def blank(annotator: Annotator, source: Source, value: float = np.nan) -> list[Example]:
+    """Cut a text as the annotator does, with every target at `value`: by default, unknown."""
     scheme = annotator.scheme
     return [
         Example(

@@ -10,7 +10,7 @@ from emo_helpers.annotator import folder as folders
 from emo_helpers.lab.data import glozz, sources, written
 from emo_helpers.lab.identity import Experiment, digest
 from emo_helpers.lab.runs import Outcome, Run
-from emo_helpers.lab.single_pass import recipes
+from emo_helpers.lab.single_pass import prose, recipes
 from emo_helpers.lab.single_pass.english import Crowd, English
 from emo_helpers.lab.single_pass.examples import Task
 from emo_helpers.lab.single_pass.french import French, units_of
@@ -88,7 +88,7 @@ class Plan:
 
     def _inputs(self, lab: Workspace) -> dict[str, str | None]:
         theirs = {name: text for one in self._earlier().values() for name, text in one._inputs(lab).items()}
-        return theirs | self.task(lab).inputs(self.recipe.supplement)
+        return theirs | prose.inputs(self.recipe, self.task(lab))
 
     def _outcome(self, lab: Workspace, task: Task, seed: int, folder: Path) -> Outcome:
         provenance = self._learn(lab, task, seed, folder)

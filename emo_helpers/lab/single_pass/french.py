@@ -1,30 +1,32 @@
 """What the single-pass model learns in French: sentence labels, units and experiencers."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from emo_helpers import metrics
-from emo_helpers.annotator.french import FURTHER, TAGS, choose_labels
+from emo_helpers.annotator.french import FURTHER, choose_labels
+from emo_helpers.annotator.french import French as Scheme
 from emo_helpers.annotator.pipeline import Annotator, Source
-from emo_helpers.annotator.splitting import Span
+from emo_helpers.annotator.units import DENIED
 from emo_helpers.errors import UnavailableError
 from emo_helpers.lab.data import emotexttokids, written
+from emo_helpers.lab.data.marked import Marked
 from emo_helpers.lab.data.sentences import Data, split_of
 from emo_helpers.lab.data.units import Place, Record, Units
 from emo_helpers.lab.runs import Outcome, Run
-from emo_helpers.lab.single_pass import evaluation, examples
+from emo_helpers.lab.single_pass import evaluation, examples, targets
 from emo_helpers.lab.single_pass.examples import Lesson, Weights
 from emo_helpers.lab.training.weighting import positive_weights
-from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES, fold
+from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES, fold, with_implied
 
 # Weeping often comes with fear in the corpus, and without this every sob would be labelled as fear too.
 FURTHER_THRESHOLD = 0.85
+_TAGGING = Scheme().tagging
 
 
 @dataclass(frozen=True)
@@ -65,20 +67,49 @@ class French:
     def lessons(self, student: Annotator) -> Iterator[Lesson]:
         if self.units is None:
             raise UnavailableError("Training this model needs the unit annotation. docs/data.md says how to get it.")
-        return _lessons(split_of(self.corpus, "train"), self.units, student)
+        rows = split_of(self.corpus, "train")
+        for marked, (_, text) in zip(self.units.marked(rows), rows.groupby("text_id", sort=False), strict=True):
+            (source, built), gold = self.lesson(marked, student), text[list(LABELS)].to_numpy("float32")
+            for example in built:
+                example.labels[:] = gold[example.number]
+            yield source, built
 
     def supplement(self, student: Annotator, parts: int) -> Iterator[Lesson]:
         for name in written.SUPPLEMENTS["fr"][:parts]:
-            yield from _lessons(*written.load(name), student)
+            rows, units = written.load(name)
+            yield from (self.lesson(marked, student) for marked in units.marked(rows))
+
+    def lesson(self, marked: Marked, student: Annotator) -> Lesson:
+        """A denied unit counts in a sentence's labels, as in the corpus. Decoding takes it out again."""
+        source = Source(marked.text, list(marked.sentences))
+        built = examples.blank(student, source)
+        for example in built if marked.units is not None else ():
+            units = targets.within(example, marked.units or ())
+            on = with_implied(name for unit in units for name in (unit.mode, *unit.categories) if name)
+            example.labels[:] = [label in on for label in LABELS]
+            targets.teach_units(example, units, _TAGGING, {})
+            for label in marked.under_marked if on else ():
+                if label not in on:
+                    example.labels[:, LABELS.index(label)] = example.tags[:, :, _TAGGING.columns[label]] = np.nan
+        targets.teach_people(built, marked)
+        return source, built
 
     def weights(self) -> Weights:
         positives = positive_weights(split_of(self.corpus, "train")[list(LABELS)], cap=50) ** 0.5
-        return Weights(positives.to_numpy(), positives[list(TAGS)].to_numpy(), np.ones(len(LABELS)), np.ones(len(TAGS)))
+        of_units = positives[[*MODES, *CATEGORIES]].tolist()
+        others = [targets.DENIAL_WEIGHT, *targets.PEOPLE_WEIGHTS]
+        return Weights(
+            positives.to_numpy(),
+            np.array([*of_units, *[1] * len(others)]),
+            np.full(len(LABELS), 1 / len(LABELS)),
+            np.array([*[1 / len(of_units)] * len(of_units), *others]),
+        )
 
     def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], dict[str, float]]:
         validation = split_of(self.corpus, "validation")
-        scores = evaluation.predict(annotator, validation).scores
-        thresholds = best_thresholds(validation, scores)
+        as_the_corpus = {name: level for name, level in annotator.thresholds.items() if name != DENIED}
+        scores = evaluation.predict(replace(annotator, thresholds=as_the_corpus), validation).scores
+        thresholds = {**annotator.thresholds, **best_thresholds(validation, scores)}
         return thresholds, metrics.macro_f1(validation, decide(scores, thresholds))
 
     def predict(self, annotator: Annotator, splits: Sequence[str]) -> Outcome:
@@ -127,27 +158,3 @@ def best_thresholds(validation: pd.DataFrame, scores: pd.DataFrame) -> dict[str,
         tried = [thresholds | dict.fromkeys(group, level) for level in metrics.THRESHOLDS]
         thresholds = max(tried, key=lambda levels: sum(metrics.macro_f1(validation, decide(scores, levels)).values()))
     return thresholds
-
-
-def _lessons(rows: pd.DataFrame, units: Units, student: Annotator) -> Iterator[Lesson]:
-    by_row = defaultdict(list)
-    for record in units.within(rows.index):
-        by_row[record.row].append(record)
-    for _, text in rows.groupby("text_id", sort=False):
-        source, gold = Source.of(list(text["sentence"])), text[list(LABELS)].to_numpy("float32")
-        built = examples.blank(student, source)
-        for example in built:
-            example.labels[:] = gold[example.number]
-            for record in by_row[text.index[example.number]]:
-                tokens = examples.touching(example.offsets, _span_in_text(record, text, source))
-                for tag in filter(None, (record.mode, *record.categories)):
-                    example.tags[:, tokens, TAGS.index(tag)] = 1
-                if record.mode and tokens.any():
-                    who = _span_in_text(record.who, text, source) if isinstance(record.who, Place) else record.who
-                    example.links.append((tokens, who))
-        yield source, built
-
-
-def _span_in_text(place: Place | Record, text: pd.DataFrame, source: Source) -> Span:
-    start, _ = source.sentences[text.index.get_loc(place.row)]
-    return start + place.start, start + place.end

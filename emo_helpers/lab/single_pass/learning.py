@@ -14,7 +14,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.data.units import Units
 from emo_helpers.lab.identity import digest
-from emo_helpers.lab.single_pass import batches, examples, teaching, variants
+from emo_helpers.lab.single_pass import batches, examples, prose, teaching, variants
 from emo_helpers.lab.single_pass.examples import Task, Weights
 from emo_helpers.lab.single_pass.french import French
 from emo_helpers.lab.single_pass.model import Model
@@ -53,23 +53,28 @@ def learn(
     annotator, network = model.annotator, model.network
     bfloat16 = network.bfloat16_products = recipe.bfloat16 and has_bfloat16()
     earlier = {path: _compatible(path, model) for path in {*teachers, start_from} if path}
+    if any(earlier[path].annotator.first_edition for path in teachers):
+        raise EmoError("A teacher trained before format 4 lacks tags. Train it again, with itself as `start_from`.")
     provenance = model.provenance | {"recipe": asdict(recipe), "seed": seed, "data": task.data.fingerprints}
-    provenance["inputs"] = {name: text and digest(text) for name, text in task.inputs(recipe.supplement).items()}
+    provenance["inputs"] = {name: text and digest(text) for name, text in prose.inputs(recipe, task).items()}
     provenance["teachers"] = [_without_curve(earlier[path]) for path in teachers]
     if start_from:
         provenance["started_from"] = _without_curve(earlier[start_from])
-        network.load_state_dict(earlier[start_from].network.state_dict(), strict=False)
+        network.inherit(earlier[start_from].network)
     lessons, supplement = list(task.lessons(annotator)), list(task.supplement(annotator, recipe.supplement))
     similar = variants.neighbours(Model.fresh(replace(recipe, layers=None), task)) if recipe.variants else {}
     copies = []
     for number in range(recipe.variants):
         rng = np.random.default_rng([seed, number])
         sources = variants.reworded([*lessons, *supplement], similar, recipe.neutral_share, rng)
-        copies.append([(source, examples.blank(annotator, source, np.nan)) for source in sources])
+        copies.append([(source, examples.blank(annotator, source)) for source in sources])
     for some in [lessons, *copies] if teachers else []:
         teaching.teach(some, [earlier[path] for path in teachers], folder, bfloat16)
-    shares = [(lessons, 1.0), (supplement, recipe.supplement_share), *((some, 1 / len(copies)) for some in copies)]
-    texts = [(text, share) for some, share in shares for _, text in some]
+    shares = [(lessons, recipe.passes), (supplement, recipe.supplement_share)]
+    shares += [(some, 1 / len(copies)) for some in copies]
+    courses = [batches.Course(some, passes, recipe.neutral_share) for some, passes in shares]
+    for name, passes in recipe.prose.items():
+        courses.append(batches.Course([task.lesson(text, annotator) for text in prose.load(name, task.lang)], passes))
 
     calibrated = cache(lambda: task.calibrate(model.for_reading(bfloat16).annotator))
 
@@ -82,28 +87,20 @@ def learn(
         network,
         _optimizer(network, recipe),
         epochs=recipe.epochs,
-        batches=lambda rng: batches.epoch(texts, annotator.layout, recipe, rng),
+        batches=lambda rng: batches.epoch(courses, annotator.layout, recipe, rng),
         loss=lambda some: loss(batches.collate(some, model)),
         validate=validate,
         validate_every=-(-recipe.epochs // MOST_VALIDATIONS),
         schedule=warm_then_decay(recipe.warm_up),
         seed=seed,
         checkpoint=folder / CHECKPOINT,
-        settings=_settings(folder / CHECKPOINT, provenance),
+        settings=provenance,
         title=f"seed {seed}",
     )
     network.bfloat16_products = False
     trained = Model(network, replace(annotator, thresholds=calibrated()[0]), provenance | {"curve": curve})
     trained.save(folder)
     return trained
-
-
-def _settings(checkpoint: Path, provenance: dict[str, Any]) -> dict[str, Any]:
-    """Return what a checkpoint must have been made with. Those of 0.2.0 have an `overlap`, and name no `inputs`."""
-    older = {name: value for name, value in provenance.items() if name != "inputs"}
-    older["recipe"] = provenance["recipe"] | {"overlap": 0}
-    is_older = checkpoint.exists() and torch.load(checkpoint, "cpu", mmap=True)["state"]["settings"] == older
-    return older if is_older else provenance
 
 
 def _without_curve(model: Model) -> dict[str, Any]:
@@ -161,16 +158,20 @@ class Loss:
 
     def __call__(self, batch: batches.Batch) -> torch.Tensor:
         outputs = self.network(batch.ids, batch.members, batch.mask)
-        total = self._both(outputs["sentences"], batch.labels, "label")
-        total = total + self.recipe.unit_weight * self._both(outputs["tags"], batch.tags, "tag")
-        if "links" not in outputs:
-            return total
+        is_sentence, tokens = batch.members.any(dim=2), batch.mask.sum()
+        best = outputs["sentences"].masked_fill(~is_sentence[..., None], -1e4).amax(dim=1, keepdim=True)
+        is_shared = batch.together[:, None, None] & (batch.labels[1] > 0)
+        sentences = self._both(torch.where(is_shared, best, outputs["sentences"]), batch.labels, "label")
         pointed = torch.einsum("ut,utl->ul", batch.link_tokens, outputs["links"].log_softmax(-1)[batch.link_windows])
-        return total - self.recipe.link_weight * (pointed * batch.link_targets).sum() / len(batch.ids)
+        return (
+            sentences / is_sentence.sum()
+            + self.recipe.unit_weight * self._both(outputs["tags"], batch.tags, "tag") / tokens
+            - self.recipe.link_weight * (pointed * batch.link_targets).sum() * self.recipe.window / tokens
+        )
 
     def _both(self, logits: torch.Tensor, targets: torch.Tensor, kind: str) -> torch.Tensor:
         (labelled, known), (hard, soft) = ~targets.isnan(), targets.nan_to_num()
         entropy = partial(binary_cross_entropy_with_logits, logits, reduction="none")
         share = labelled * (1 - self.share)
         each = share * entropy(hard, pos_weight=self.weights[f"{kind}_positives"]) + (1 - share) * entropy(soft)
-        return (each * known * self.weights[f"{kind}s"]).sum() / known.sum().clamp(min=1)
+        return (each * known * self.weights[f"{kind}s"]).sum()

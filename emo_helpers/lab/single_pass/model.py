@@ -11,7 +11,9 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 from emo_helpers.annotator import folder as folders
-from emo_helpers.annotator.pipeline import SCHEMES, Annotator
+from emo_helpers.annotator.decoding import Scheme
+from emo_helpers.annotator.pipeline import FIRST_EDITION, SCHEMES, Annotator
+from emo_helpers.annotator.units import DENIED
 from emo_helpers.annotator.windows import Layout
 from emo_helpers.lab.single_pass import vocabulary
 from emo_helpers.lab.single_pass.examples import Task
@@ -40,12 +42,12 @@ class Model:
         body = encoder.weights(attn_implementation=attention(), **depth)
         body.set_input_embeddings(torch.nn.Embedding.from_pretrained(body.get_input_embeddings().weight[kept].detach()))
         body.config.vocab_size = len(kept)
-        network = _network(body, lang)
+        scheme = SCHEMES[lang]
+        network = _network(body, scheme)
         ends = Layout(
             encoder.tokenizer.cls_token_id, encoder.tokenizer.sep_token_id, recipe.window, context=recipe.context
         )
-        scheme = SCHEMES[lang]
-        thresholds = dict.fromkeys([*scheme.LABELS, *scheme.OUTPUTS, *scheme.TAGS], 0.5)
+        thresholds = dict.fromkeys([*scheme.LABELS, *scheme.THRESHOLDS, DENIED], 0.5)
         annotator = Annotator(lang, tokenizer, ends, thresholds, Probabilities(network).read)
         return cls(network, annotator, {"encoder": encoder.name, "revision": encoder.revision})
 
@@ -54,9 +56,8 @@ class Model:
         """Read a folder that `save` wrote."""
         with folders.opening(folder, WEIGHTS) as settings:
             config = transformers.AutoConfig.for_model(**json.loads((folder / CONFIG).read_text("utf-8")))
-            network = _network(
-                transformers.AutoModel.from_config(config, attn_implementation="eager"), settings["lang"]
-            )
+            scheme = (FIRST_EDITION if folders.is_first_edition(settings) else SCHEMES)[settings["lang"]]
+            network = _network(transformers.AutoModel.from_config(config, attn_implementation="eager"), scheme)
             network.load_state_dict(load_file(folder / WEIGHTS))
             return cls(network, folders.assemble(folder, settings, Probabilities(network).read), settings["provenance"])
 
@@ -79,6 +80,6 @@ class Model:
         folders.write_settings(folder, self.annotator, self.provenance)
 
 
-def _network(body: Any, lang: str) -> Network:
+def _network(body: Any, scheme: Scheme[Any]) -> Network:
     body.pooler = None
-    return Network(body, lang).to(device()).eval()
+    return Network(body, scheme).to(device()).eval()

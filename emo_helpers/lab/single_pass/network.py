@@ -7,28 +7,40 @@ import numpy as np
 import torch
 from torch import nn
 
-from emo_helpers.annotator.french import UNNAMED
-from emo_helpers.annotator.pipeline import SCHEMES
+from emo_helpers.annotator.decoding import Scheme
+from emo_helpers.annotator.units import UNNAMED
 
 POINTER_SIZE = 64
 FARTHEST = 48  # tokens; beyond it, the pointer knows only the direction
+RARE = -3.0  # the logit from which a tag starts, so that one that no corpus teaches stays off
 _NEVER = -1e4
 
 
 class Network(nn.Module):
-    """From a window's tokens to logits for its sentences and its tokens' tags and, in French, their links."""
+    """From a window's tokens to logits for its sentences, its tokens' tags and their links."""
 
-    def __init__(self, encoder: Any, lang: str) -> None:
+    def __init__(self, encoder: Any, scheme: Scheme[Any]) -> None:
         super().__init__()
-        size, scheme = encoder.config.hidden_size, SCHEMES[lang]
+        size = encoder.config.hidden_size
         self.encoder, self.has_links = encoder, scheme.HAS_LINKS
         self.bfloat16_products = False
         self.dropout = nn.Dropout(0.1)
         self.tagger = nn.Linear(size, len(scheme.TAGS))
+        nn.init.constant_(self.tagger.bias, RARE)
         self.pooler = nn.Linear(size + len(scheme.TAGS), 3 * len(scheme.OUTPUTS))
         if self.has_links:
             self.pointer = nn.Linear(size, 2 * POINTER_SIZE + len(UNNAMED))
             self.distance = nn.Parameter(torch.zeros(2 * FARTHEST + 1))
+
+    @torch.no_grad()
+    def inherit(self, other: "Network") -> None:
+        """Take another network's weights. It may have more layers, and the fewer tags of the first edition."""
+        theirs = other.state_dict()
+        for name, weights in self.state_dict().items():
+            if name in theirs and (name.startswith("tagger") or len(weights) == len(theirs[name])):
+                if name == "pooler.weight":
+                    weights.zero_()
+                weights[tuple(map(slice, theirs[name].shape))] = theirs[name]
 
     def forward(
         self, ids: torch.Tensor, members: torch.Tensor, mask: torch.Tensor | None = None

@@ -1,6 +1,6 @@
 """Settings of the single-pass model, and those of the bundled models. docs/training.md explains each."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from emo_helpers.lab.parameters import TINY_ENCODER, TINY_ENGLISH_ENCODER, count, positive
@@ -31,6 +31,8 @@ class Recipe:
     alone_share: float = 0.0
     supplement_share: float = 1.0
     variants: int = 0
+    passes: float = 1.0
+    prose: dict[str, float] = field(default_factory=dict)
     bfloat16: bool = False
 
     def changed(
@@ -51,6 +53,18 @@ SMALL_TEACHER = Recipe(
 )
 BASE_TEACHER = replace(SMALL_TEACHER, encoder="FacebookAI/xlm-roberta-base", learning_rate=8e-5, head_rate_factor=15.0)
 STUDENT = replace(SMALL_TEACHER, layers=10, frozen_layers=2, learning_rate=1.5e-4, teacher_share=0.7, variants=4)
+FRENCH = replace(
+    STUDENT,
+    epochs=3,
+    windows_per_step=8,
+    learning_rate=1.3e-4,
+    warm_up=0.04,
+    link_weight=0.06,
+    variants=0,
+    passes=0.75,
+    supplement_share=0.4,
+    prose={"model-labelled": 0.7, "everyday": 1.1, "careless": 0.07, "strangers": 0.4, "litbank": 0.3},
+)
 SHORT = Recipe(layers=3, supplement=2, epochs=2, learning_rate=4e-4, neutral_share=0.4, bfloat16=True)
 TINY = Recipe(
     TINY_ENCODER,
@@ -65,11 +79,25 @@ TINY = Recipe(
 ENGLISH_FIRST = Recipe(
     "sentence-transformers/all-MiniLM-L12-v2",
     supplement=2,
-    epochs=4,
-    windows_per_step=4,
-    learning_rate=2.5e-4,
+    epochs=1,
+    windows_per_step=6,
+    learning_rate=2e-4,
+    warm_up=0.04,
     unit_weight=2,
+    link_weight=0.06,
     frozen_layers=3,
+    alone_share=0.1,
+    passes=3,
+    supplement_share=2,
+    prose={
+        "goemotions": 1.2,
+        "alm": 1,
+        "model-labelled": 3,
+        "everyday": 4,
+        "careless": 0.2,
+        "strangers": 2,
+        "litbank": 1,
+    },
     bfloat16=True,
 )
 ENGLISH = replace(ENGLISH_FIRST, epochs=10, windows_per_step=3, learning_rate=1.5e-4, supplement_share=0.15)

@@ -13,6 +13,8 @@ from emo_helpers.lab.data.units import Place, Record, Units
 from emo_helpers.labels import canonical
 
 SUPPLEMENTS = {"fr": ("supplement", "supplement-2"), "en": ("en-supplement",)}
+# In the French format, whatever the language, and with denial marked.
+EVERYDAY = {"fr": ("fr-reviews", "fr-chat", "fr-contrasts"), "en": ("en-contrasts",)}
 CHALLENGE = {"fr": "challenge", "en": "en-challenge"}
 NEAR_COPY = 0.4  # the share of two sentences' distinct words that are in both
 
@@ -60,7 +62,7 @@ def near_copies(lang: str) -> dict[str, str]:
 
 
 def parse(marked_up: str) -> tuple[pd.DataFrame, Units]:
-    """Read French texts."""
+    """Read texts in the French format."""
     texts = sorted(blocks(marked_up), key=lambda lines: SPLITS.index(lines[0].split()[0]))
     rows: list[tuple[str, int, str]] = []
     records, sources = [], {}
@@ -73,8 +75,9 @@ def parse(marked_up: str) -> tuple[pd.DataFrame, Units]:
                 words, mode, categories, who = unit.groups()
                 start = len(plain(line[: unit.start()]))
                 place = Place(row, start, start + len(words))
-                named = tuple(map(canonical, categories.split()))
-                records.append(Record(*place, canonical(mode) if mode else None, named, _who(who, place, sentences)))
+                named = tuple(canonical(name) for name in categories.split() if name != "denied")
+                mode, denied = canonical(mode) if mode else None, "denied" in categories.split()
+                records.append(Record(*place, mode, named, _who(who, place, sentences), denied))
     units = Units(records, sources)
     table = pd.DataFrame(rows, columns=["split", "text_id", "sentence"])
     table = table.join(units.sentence_labels(table))
