@@ -1,0 +1,309 @@
+"""The turns of a dialogue, and the cues that speak for or against each character as the speaker of each.
+
+A cue is only a name. What it is worth is learned, and kept in speakers.json.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from emo_helpers.annotator.characters.mentions import Mention
+from emo_helpers.annotator.characters.pronouns import POSSESSIVE, PRONOUNS, SUBJECT, Gender, plain
+from emo_helpers.annotator.characters.quotes import Speech
+
+NOBODY = -1  # stands for whoever is not among a turn's candidates
+
+_STOP = re.compile(r"[.!?…]|\n\s*\n")
+_CLAUSE = re.compile(
+    r"(?:[^\w\s'’]|\A|\b(?i:and|but|then|so|when|while|as|now|last|length|\w+ly|et|mais|puis|alors|quand|lorsque|enfin))\s*+\Z"
+)
+_TOWARDS = re.compile(r"\b(?:to|at|towards?|upon|asked|told|addressing|à|vers|regardant|regarda)\s++\Z")
+_CALLING = re.compile(
+    r"(?:[^\w\s]|\A|\b(?i:oh?|ah|dear|my|little|poor|good|hello|hi|hey|you|ô|cher|chère|mon|ma|petite?|pauvre|bonjour|salut))\s*+\Z"
+)
+_CALLED = re.compile(r"""\s*+(?:[,.;:!?…—–»”"]|--|['’](?!s)|\Z)""")
+_GOES_ON = re.compile(r"\b(?:continu|add|resum|pursu|went\s+on|again|ajout|repri|poursui|encore)")
+_VOICE = re.compile(r"(?:voice|voix|one|body|un)\Z")
+_RECENT = 4  # characters remembered from earlier tags, and from earlier narration
+_FAR = 1500  # characters of narration after which a conversation is likely over
+
+
+class Role(NamedTuple):
+    """A character in the narration: as subject, as the one turned to, or otherwise."""
+
+    start: int
+    character: int
+    role: str
+    sentence: int
+    kind: str
+
+
+@dataclass
+class Turn:
+    """Quotations of one paragraph that have one speaker. `start` and `end` take in the narration round them."""
+
+    quotes: list[int]
+    start: int
+    end: int
+    tag: int | None  # indexes the mentions
+    called: list[int] = field(default_factory=list)  # characters addressed by name
+    named: list[int] = field(default_factory=list)  # characters spoken of
+    called_as: Gender = None  # "sir", "madame"
+    gap: str = "far"  # what lies between the last turn and this one
+    links: tuple[list[str], list[str]] = field(default_factory=lambda: ([], []))  # to the last turn, and the one before
+    cues: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
+def subject_of(text: str, quote: Speech, mentions: Sequence[Mention], starts: Sequence[int]) -> int | None:
+    """Return the index of the mention that a quotation's label or tag names."""
+    if not (span := quote.label or quote.subject):
+        return None
+    i = bisect_left(starts, span[1]) - 1
+    if i < 0 or mentions[i].end <= span[0]:
+        return None
+    while i and mentions[i - 1].end > span[0] and mentions[i - 1].kind != "pronoun":
+        i -= 1
+    is_owner = text.startswith(("'s", "’s"), mentions[i].end) and i + 1 < len(starts)  # "said Mary's mother"
+    return i + (is_owner and starts[i + 1] <= mentions[i].end + 4)
+
+
+class Dialogue:
+    """The turns of a text's quotations, none of which has a label."""
+
+    def __init__(
+        self,
+        text: str,
+        quotes: Sequence[Speech],
+        mentions: Sequence[Mention],
+        characters: Sequence[int | None],
+        lang: str,
+    ) -> None:
+        self.text, self.quotes, self.mentions, self.characters, self.lang = text, quotes, mentions, characters, lang
+        self.starts = [mention.start for mention in mentions]
+        self.spoken = [[i for span in quote.spoken for i in self._between(*span)] for quote in quotes]
+        self.narrators: set[int] = set()
+        self.roles = list(self._narration())
+        self.places = [role.start for role in self.roles]
+        self.turns = self._turns()
+        self._describe_characters()
+        for number in range(len(self.turns)):
+            self._listen(self.turns[number])
+            self._link(number)
+        for number in range(len(self.turns)):
+            self._look_around(number)
+            self._hear_others(number)
+        self._remember("earlier", self.turns)
+        self._remember("later", self.turns[::-1])
+        for number in range(len(self.turns)):
+            self._weigh_candidates(number)
+
+    def _between(self, start: int, end: int) -> range:
+        return range(bisect_left(self.starts, start), bisect_left(self.starts, end))
+
+    def _told(self, start: int, end: int) -> list[Role]:
+        return self.roles[bisect_left(self.places, start) : bisect_left(self.places, end)]
+
+    def _narration(self) -> Iterator[Role]:
+        text, spoken, pronouns = self.text, {i for inside in self.spoken for i in inside}, PRONOUNS[self.lang]
+        sentence = last = 0
+        for i, ((start, end, kind, _, _), who) in enumerate(zip(self.mentions, self.characters, strict=True)):
+            if who is None or i in spoken:
+                continue
+            sentence += bool(_STOP.search(text, last, start))
+            last, before = end, text[max(start - 14, 0) : start]
+            if pronoun := kind == "pronoun" and pronouns.get(plain(text[start:end])):
+                if pronoun.person == 1 and not pronoun.plural:
+                    self.narrators.add(who)
+                role = "subject" if pronoun.case == SUBJECT else "other" if pronoun.case >= POSSESSIVE else "object"
+            else:
+                role = "subject" if _CLAUSE.search(before) else "other"
+            if role != "subject" and _TOWARDS.search(before):
+                role = "object"
+            yield Role(start, who, role, sentence, "pronoun" if pronoun else "noun")
+
+    def _turns(self) -> list[Turn]:
+        turns: list[Turn] = []
+        for number, quote in enumerate(self.quotes):
+            tag = subject_of(self.text, quote, self.mentions, self.starts)
+            if tag is not None and _VOICE.search(self.text, *self.mentions[tag][:2]):
+                tag = None
+            start, end = quote.paragraph
+            if turns and (last := turns[-1]).end > quote.start:
+                if self._goes_on(last, quote, tag):
+                    last.quotes.append(number)
+                    last.end = end
+                    last.tag = tag if last.tag is None else last.tag
+                    continue
+                earlier = self.quotes[number - 1].end  # the narration between them is cut after its first sentence
+                stop = _STOP.search(self.text, earlier, quote.start) if last.tag is not None else None
+                last.end = start = stop.end() if stop else earlier
+            turns.append(Turn([number], start, end, tag))
+        return turns
+
+    def _goes_on(self, turn: Turn, quote: Speech, tag: int | None) -> bool:
+        """Say whether a quotation has the speaker of the one before it in its paragraph."""
+        last = self.quotes[turn.quotes[-1]]
+        if tag is not None and turn.tag is not None:
+            one, other = self.mentions[turn.tag], self.mentions[tag]
+            if other.kind == "pronoun" and other.gender and other.gender == one.gender and quote.start - last.end < 200:
+                return True
+            return self.characters[tag] == self.characters[turn.tag]
+        if quote.start - last.end < 4:
+            return False
+        subjects = [role for role in self._told(last.end, quote.start) if role.role == "subject"]
+        if turn.tag is None or not subjects:
+            return quote.start - last.end < 400
+        own = self.characters[turn.tag]
+        return subjects[-1].kind == "pronoun" or any(
+            role.character == own for role in subjects if role.sentence == subjects[-1].sentence
+        )
+
+    def _describe_characters(self) -> None:
+        votes: Counter[int] = Counter()
+        self.known: defaultdict[int, set[str]] = defaultdict(set)
+        for mention, who in zip(self.mentions, self.characters, strict=True):
+            if who is not None:
+                votes[who] += 0 if mention.gender is None else 1 if mention.gender == "feminine" else -1
+                if mention.kind == "name" or (mention.plural and who not in self.known):
+                    self.known[who] = {"has a name" if mention.kind == "name" else "is plural"}
+        self.genders = {who: "feminine" if vote > 0 else "masculine" for who, vote in votes.items() if vote}
+        tags = Counter(self.characters[turn.tag] for turn in self.turns if turn.tag is not None)
+        for who, count in tags.items():
+            if who is not None:
+                self.known[who].add("has tags" if count < 4 else "has many tags")
+
+    def _listen(self, turn: Turn) -> None:
+        """Note whom a turn addresses, and of whom it speaks."""
+        for i in (i for number in turn.quotes for i in self.spoken[number]):
+            start, end, kind, gender, _ = self.mentions[i]
+            if kind == "pronoun":
+                continue
+            is_called = _CALLED.match(self.text, end) and _CALLING.search(self.text[max(start - 10, 0) : start])
+            if is_called and gender:
+                turn.called_as = gender
+            if (who := self.characters[i]) is not None:
+                (turn.called if is_called else turn.named).append(who)
+
+    def _link(self, number: int) -> None:
+        if not number:
+            return
+        text, turn, last = self.text, self.turns[number], self.turns[number - 1]
+        first, previous = self.quotes[turn.quotes[0]], self.quotes[last.quotes[-1]]
+        if first.paragraph[0] < previous.end:
+            turn.gap = "within a paragraph" if first.start - previous.end > 3 else "next"
+        elif (distance := turn.start - last.end) < 12:
+            turn.gap = "next" if first.start - turn.start < 4 else "next after narration"
+        else:
+            distance += first.start - turn.start
+            turn.gap = "short" if distance < 250 else "long" if distance < _FAR else "far"
+        turn.links[0].append(f"same as last, {turn.gap}")
+        if turn.gap != "far":
+            if "?" in text[previous.spoken[-1][1] - 4 : previous.spoken[-1][1]]:
+                turn.links[0].append("same as last, which asked")
+            if first.subject and _GOES_ON.search(text, max(first.subject[0] - 14, 0), first.subject[1] + 14):
+                turn.links[0].append("same as last, going on")
+        if number > 1:
+            gaps = [gap.partition(" ")[0].replace("within", "short") for gap in (last.gap, turn.gap)]
+            turn.links[1].append("same as before last, " + ("far" if "far" in gaps else " then ".join(gaps)))
+            if turn.tag is None and gaps[1] == "next":
+                turn.links[1].append("same as before last, with no tag")
+
+    def _look_around(self, number: int) -> None:
+        """Add the cues of a turn's tag, and of the narration in it and on each side."""
+        turn, cues = self.turns[number], self.turns[number].cues
+        first = self.quotes[turn.quotes[0]]
+        if turn.tag is not None and (who := self.characters[turn.tag]) is not None:
+            kind = "narrator" if who in self.narrators else self.mentions[turn.tag].kind
+            cues[who].append(f"tag, {kind}")
+        last_end = self.turns[number - 1].end if number else 0
+        next_start = self.turns[number + 1].start if number + 1 < len(self.turns) else len(self.text)
+        above = self._told(max(last_end, turn.start - _FAR), turn.start)
+        before = self._told(max(turn.start, first.start - _FAR), first.start)
+        leads = self.text[max(first.start - 8, 0) : first.start].rstrip(" \t\r\n\xa0-—").endswith((":", ","))
+        state = "no tag" if turn.tag is None else "pronoun tag" if self.mentions[turn.tag].kind == "pronoun" else ""
+        if not state:
+            return
+        _cue(cues, "leading in" if leads else f"before, {state}" if before else f"above, {state}", before or above, -1)
+        tag_start = -1 if turn.tag is None else self.starts[turn.tag]
+        _cue(cues, f"after, {state}", [one for one in self._told(first.start, turn.end) if one.start != tag_start], 0)
+        _cue(cues, "below", self._told(turn.end, min(next_start, turn.end + 200)), 0)
+        seen = dict.fromkeys(role.character for role in reversed(self._told(first.start - 2 * _FAR, first.start)[-30:]))
+        for rank, who in zip(range(_RECENT), seen, strict=False):
+            cues[who].append(f"narrated earlier, {rank}")
+
+    def _hear_others(self, number: int) -> None:
+        """Add the cues of what is said, in this turn and in those near it."""
+        cues = self.turns[number].cues
+        for offset in (-2, -1, 0, 1, 2):
+            if not 0 <= number + offset < len(self.turns):
+                continue
+            other = self.turns[number + offset]
+            if self.turns[max(number, number + offset)].gap == "far" and offset:
+                continue
+            for who in set(other.called):
+                cues[who].append(f"called in turn {offset:+}")
+            for who in set(other.named).intersection(cues) if abs(offset) < 2 else ():
+                cues[who].append(f"spoken of in turn {offset:+}")
+            if offset == -1:
+                for role in self._told(self.quotes[other.quotes[0]].start - 60, other.end)[:6]:
+                    cues[role.character].append(f"{role.role} in the last turn")
+
+    def _remember(self, when: str, turns: Iterable[Turn]) -> None:
+        """Put forward the speakers that the nearest tags name, on one side."""
+        recent: dict[int, int] = {}  # each with the number of breaks in the conversation up to its tag
+        breaks = 0
+        for turn in turns:
+            breaks += turn.gap == "far" and when == "earlier"
+            for rank, (who, then) in enumerate(reversed(recent.items())):
+                turn.cues[who].append(f"tagged {when}, {rank}" if then == breaks else f"tagged {when}, elsewhere")
+            heard = [] if turn.tag is None else [self.characters[turn.tag]]
+            for known in (*turn.called[:1], *heard):
+                if known is not None:
+                    recent.pop(known, None)
+                    recent[known] = breaks
+            while len(recent) > _RECENT:
+                del recent[next(iter(recent))]
+            breaks += turn.gap == "far" and when == "later"
+
+    def _weigh_candidates(self, number: int) -> None:
+        """Add what is known of each candidate, and where it clashes with the tag or with a "sir" in the next turns."""
+        turn = self.turns[number]
+        tag = None if turn.tag is None else self.mentions[turn.tag]
+        own = None if turn.tag is None else self.characters[turn.tag]
+        answers = [
+            one.called_as for one in self.turns[max(number - 1, 0) : number + 2] if one is not turn and one.called_as
+        ]
+        for who, cues in turn.cues.items():
+            cues += self.known.get(who, ())
+            gender = self.genders.get(who)
+            if who in self.narrators:
+                cues.append(
+                    "narrator, no tag" if tag is None else "narrator, own tag" if who == own else "narrator, other tag"
+                )
+            if tag and tag.gender and gender and who != own:
+                cues.append("gender of the tag" if gender == tag.gender else "not the gender of the tag")
+            if gender and answers and gender not in answers:
+                cues.append("not the gender called")
+        turn.cues[NOBODY].append(
+            "nobody, no tag" if tag is None else "nobody, tag" if own is not None else "nobody, untraced tag"
+        )
+
+
+def _cue(cues: defaultdict[int, list[str]], place: str, roles: list[Role], nearest: int) -> None:
+    """Add cues for the characters of some narration. `nearest` is the index of its end that touches the speech."""
+    if not roles:
+        return
+    sentence = [role for role in roles if role.sentence == roles[nearest].sentence]
+    found = {(role.character, role.role) for role in sentence}
+    if subjects := [role for role in sentence if role.role == "subject"]:
+        found |= {
+            (subjects[0].character, f"first subject, {subjects[0].kind}"),
+            (subjects[-1].character, "last subject"),
+        }
+    if nearest and (opening := next((role for role in roles if role.role == "subject"), None)):
+        found.add((opening.character, "opening subject"))
+    for who, role in sorted(found):
+        cues[who].append(f"{place}: {role}")
