@@ -37,7 +37,10 @@ _SPEAKER = re.compile(
     (?P<stop>\.(?!\.)|{SPACE}?:)?(?:{SPACE}|_)*+(?P<dash>[–—]|--?)?(?P<gap>\s*+)(?=(?P<speech>.{{1,40}}))""",
     re.VERBOSE | re.MULTILINE,
 )
-_DIVISION = re.compile(r"\d|\b(?:[IVXL]+|ACTE?|SC[EÈ]NE|CHAPITRE|CHAPTER|PART|PARTIE|LIVRE|BOOK)\b", re.IGNORECASE)
+_DIVISION = re.compile(
+    r"\d|\b(?:(?=[IVXL])(?:XL|L?X*)(?:I[VX]|V?I*)|ACTE?|SC[EÈ]NE|CHAPITRE|CHAPTER|PART|PARTIE|LIVRE|BOOK)\b(?<=\w)(?!['’])",
+    re.IGNORECASE,
+)
 
 # Stems, to which -s, -ed and the like are added.
 SPEECH_VERB = (

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from emo_helpers.annotator.characters.quote_tags import has_verb
 from emo_helpers.annotator.cleaning import NOTE, SPACE, STAMP, Cleaned, sender
 from emo_helpers.annotator.splitting import Span, play_labels
 from emo_helpers.labels import fold
@@ -22,18 +23,19 @@ _TURN = re.compile(rf"{DASH}\s*+[^\sa-zà-ÿ]")
 _CLOSERS, _OPENERS = "»”\"’'", "«“\"‘'"
 _NAMED = re.compile(
     rf"^{SPACE}*+[*_]*+(?P<name>[^\W\d][\w.'’-]{{0,30}}+(?: [^\W\d][\w.'’-]{{0,30}}+){{0,2}}+)"
-    rf"(?: \([^()\n]{{1,60}}+\))?[*_]*+{SPACE}?:[*_]*+{SPACE}++(?=\S)",
+    rf"(?: \([^()\n]{{1,60}}+\))?[*_]*+{SPACE}?:[*_]*+(?:{SPACE}*+\r?\n{SPACE}*+|{SPACE}++)(?=\S)",
     re.MULTILINE,
 )
 _FIELD = re.compile(
     r"(?:note|nb|ps|p\.s\.|q|r|a|question|reponse|answer|ex[ae]mple|source|tit[rl]e|aut(?:eu|ho)r|date|objet|subject|from"
-    r"|to|de|cc|re|pro|con|avantage|inconvenient|point \w+|remarque|attention|warning|edit|update|comment(?:aire)?|avis)s?"
+    r"|to|de|cc|re|pro|con|avantage|inconvenient|point \w+|remarque|attention|warning|edit|update"
+    r"|comment(?:aire)?|avis|texte?|message|review)s?"
 )
 _PERSONAL = re.compile(rf"[?!]|{FIRST_PERSON}|\b(?i:tu|toi|vous|you)\b")
 _LONGEST_DIRECTION = 600  # characters between two turns of a play
 
 
-class Turn(NamedTuple):
+class Labelled(NamedTuple):
     """A turn under a label. `name` is in the original text, since cleaning takes a chat's senders out."""
 
     name: Span
@@ -80,9 +82,9 @@ def paragraphs(text: str) -> list[Span]:
     return [(start, end) for start, end in spans if start < end]
 
 
-def turns(original: str, cleaned: Cleaned, is_person: Callable[[Span], bool]) -> list[Turn]:
+def turns(original: str, cleaned: Cleaned, is_person: Callable[[Span], bool], lang: str) -> list[Labelled]:
     """Return the turns of a chat with times, or else of a play, or else of a chat or transcript without times."""
-    return list(_stamped(original, cleaned)) or _staged(cleaned) or _named(cleaned, is_person)
+    return list(_stamped(original, cleaned)) or _staged(cleaned) or _named(cleaned, is_person, lang)
 
 
 def in_original(cleaned: Cleaned, spans: list[Span]) -> list[Span]:
@@ -92,56 +94,61 @@ def in_original(cleaned: Cleaned, spans: list[Span]) -> list[Span]:
     return [(start, end) for start, end in cleaned.in_original(np.array(spans)).tolist()]
 
 
-def _stamped(original: str, cleaned: Cleaned) -> Iterator[Turn]:
+def _stamped(original: str, cleaned: Cleaned) -> Iterator[Labelled]:
     stamps = [found.span() for found in re.finditer(STAMP, cleaned.text)]
     ends = [start for start, _ in stamps[1:]] + [len(cleaned.text)]
     for (opening, start), end, stamp in zip(stamps, ends, in_original(cleaned, stamps), strict=False):
         if name := sender(original, *stamp):
-            yield Turn(name, opening, *trimmed(cleaned.text, start, end), False)
+            yield Labelled(name, opening, *trimmed(cleaned.text, start, end), False)
 
 
-def _turns(cleaned: Cleaned, labels: list[re.Match[str]], staged: bool) -> list[Turn]:
+def _turns(cleaned: Cleaned, labels: list[re.Match[str]], staged: bool) -> list[Labelled]:
     """Run each turn to the next label or blank line."""
     text, found = cleaned.text, []
     names = in_original(cleaned, [label.span("name") for label in labels])
     for label, name, limit in zip(labels, names, [*(one.start() for one in labels[1:]), len(text)], strict=False):
         blank = _BLANK.search(text, label.end(), limit)
-        found.append(Turn(name, label.start(), *trimmed(text, label.end(), blank.start() if blank else limit), staged))
+        found.append(
+            Labelled(name, label.start(), *trimmed(text, label.end(), blank.start() if blank else limit), staged)
+        )
     return found
 
 
-def _among_others(found: list[Turn]) -> list[bool]:
+def _among_others(found: list[Labelled]) -> list[bool]:
     """Say of each turn whether another is close by. A heading or a note stands alone."""
     close = [False, *(second.opening - first.end < _LONGEST_DIRECTION for first, second in pairwise(found)), False]
     return [before or after for before, after in pairwise(close)]
 
 
-def _staged(cleaned: Cleaned) -> list[Turn]:
-    labels = [label for label in play_labels(cleaned.text) if not _FIELD.fullmatch(fold(label["name"]))]
+def _staged(cleaned: Cleaned) -> list[Labelled]:
+    labels = [label for label in play_labels(cleaned.text) if not _is_field(label)]
     found = _turns(cleaned, labels, True)
     return [
         turn for turn, label, close in zip(found, labels, _among_others(found), strict=False) if close or label["dash"]
     ]
 
 
-def _named(cleaned: Cleaned, is_person: Callable[[Span], bool]) -> list[Turn]:
+def _named(cleaned: Cleaned, is_person: Callable[[Span], bool], lang: str) -> list[Labelled]:
     """Tell "Léa : ..." from "Prix : ...": people are named, or come back, and some of what they say is personal."""
     text = cleaned.text
-    labels = [label for label in _NAMED.finditer(text) if not _FIELD.fullmatch(fold(label["name"]))]
+    labels = [one for one in _NAMED.finditer(text) if not _is_field(one) and not has_verb(one["name"], lang)]
     found = _turns(cleaned, labels, False)
     names = [label["name"].casefold() for label in labels]
     counts = Counter(names)
     people = {name for name, turn in zip(names, found, strict=True) if is_person(turn.name)}
-    personal = sum(bool(_PERSONAL.search(text, turn.start, turn.end)) for turn in found)
-    covered = sum(turn.end - turn.opening for turn in found)
-    is_chat = (
-        2 * covered > len(text) and len(counts) > 1 and (2 * len(people) >= len(counts) or len(found) > len(counts))
-    )
-    if not (4 * personal >= len(found) or (is_chat and people)):
-        return []
-    return [
-        turn
-        for turn, name, close in zip(found, names, _among_others(found), strict=False)
-        if (is_chat and (counts[name] > 1 or name in people or " " not in name))
-        or (name in people and (close or covered > 0.9 * len(text)) and text[turn.start] not in _OPENERS)
-    ]
+    is_personal = 4 * sum(bool(_PERSONAL.search(text, turn.start, turn.end)) for turn in found) >= len(found)
+    share = sum(turn.end - turn.opening for turn in found) / len(text)
+    has_cast = len(counts) > 1 and (2 * len(people) >= len(counts) or (is_personal and len(found) > len(counts)))
+
+    def is_turn(turn: Labelled, name: str, close: bool) -> bool:
+        if has_cast and share > 0.5:
+            return counts[name] > 1 or name in people or " " not in name
+        if not is_personal or text[turn.start] in _OPENERS or _TURN.match(text, turn.start):
+            return False
+        return (close or counts[name] > 1 or share > 0.9) if name in people else has_cast and close and counts[name] > 2
+
+    return list(compress(found, map(is_turn, found, names, _among_others(found))))
+
+
+def _is_field(label: re.Match[str]) -> bool:
+    return bool(_FIELD.fullmatch(fold(label["name"])))

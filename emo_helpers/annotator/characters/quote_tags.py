@@ -1,89 +1,86 @@
 """Speech tags, the few words that say who spoke: "said the Hatter", "dit-elle en pleurant"."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from emo_helpers.annotator.splitting import SPEECH_VERB, Span
 
 _TITLE = r"(?:MM?|Mmes?|Mlles?|Mgr|Me|Mr?s?|Dr|Pr|St|Prof|Capt|Col|Gen|Rev|Lt|Sgt)\."
-_CAPITAL = r"[A-ZÀ-ÞŒ]\w*+(?:(?:-|['’](?!s\b))\w++)*+"
-_NAME = rf"(?:{_TITLE}\s++)?{_CAPITAL}(?:\s++(?:d[eu]\s++|d['’])?(?!I\b|J['’]|Je\b){_CAPITAL}){{0,3}}"
+_NO_NAME = r"""(?:I|Je?|And|But|Th(?:en?|is|at|ere|ese|us)|It|So|As|At|In|Wh(?:en|at|o|ich|ile)|Here|No(?:w|body)?
+    |Every\w*|Et|Mais|Puis|Alors|On|Ce|Cela|Qui|Tout|Personne|Elles?|Ils?|L[ea]s?|L|You|\w+[^ielr]ly)\b"""
+_CAPITAL = rf"(?=[A-ZÀ-ÞŒ])(?!{_NO_NAME})\w++(?:(?:-|['’](?!s\b))\w++)*+"
+_NAME = rf"(?:{_TITLE}\s++)?{_CAPITAL}(?:\s++(?:d[eu]\s++|d['’])?{_CAPITAL}){{0,3}}"
 _NOUN = r"\w++(?:-\w++)*+"
 
-_SAYS = (
-    rf"(?:said|told|tells|began|begins|spat|thought|thinks|wept|quoth|sang|spoke|wr[io]tes?|read|(?:went|goes)\s++on"
-    rf"|(?:put|cut|broke|chimed)\s++in|burst\s++out|(?:{SPEECH_VERB}|observ|return|resum|rejoin|assent|pursu|conclud"
-    r"|interpos|recall|stat|not|confess|assur|correct|counter|drawl|falter)(?:[bglpt]?ed|e?s))\b"
-)
+_SAYS = rf"""(?:said|told|tells|began|begins|spat|thought|thinks|wept|quoth|sang|spoke|wr[io]tes?|(?:went|goes)\s++on
+    |(?:put|cut|broke|chimed)\s++in|burst\s++out|(?:{SPEECH_VERB}|observ|return|resum|rejoin|assent|pursu|conclud
+    |interpos|recall|stat|not|confess|assur|correct|counter|drawl|falter)(?:[bglpt]?ed|e?s))\b"""
 _ENGLISH_SUBJECT = rf"""(?:(?:[Ss]?[Hh]e|I|[Tt]hey|[Ww]e|it|some(?:one|body)|another)\b(?!['’])
-    |(?:(?:[Tt]he|an?|[Hh]is|[Hh]er|[Mm]y|our|their|one)\s++)
-     (?:(?:old|young|little|poor|big|good|other|first|second|third|elder|younger)\s++){{0,2}}(?:{_NAME}|{_NOUN})
+    |(?:[Tt]he|an?|[Hh]is|[Hh]er|[Mm]y|our|their|one)\s++
+      (?:(?:old|young|little|poor|big|good|other|first|second|third|elder|younger)\s++){{0,2}}(?:{_NAME}|{_NOUN})
     |(?:(?:old|young|little|poor)\s++)?{_NAME}|m[ao]m+a?\b|papa\b|dad\b|(?:grand)?(?:mo|fa)ther\b)"""
-_ENGLISH = rf"""(?:\w+ly\s++)?(?:(?P<known>{_SAYS})|[a-z]+ed\b)(?:\s++(?:out|back|up|\w+ly)\b)?\s++
-      (?P<after>{_ENGLISH_SUBJECT})
-    | (?P<before>{_ENGLISH_SUBJECT})(?:\s++[a-z]++){{0,2}}?\s++(?:(?P<known_too>{_SAYS})|[a-z]+ed\b)"""
+_ENGLISH = rf"""(?:\w+ly\s++)?(?:(?P<known>{_SAYS})|[a-z]+ed\b|(?<!\.["”’']\s)[a-z]{{3,}}s(?=\s++(?:the\b|[A-Z])))
+      (?:\s++(?:out|back|up|\w+ly)\b)?\s++(?P<after>{_ENGLISH_SUBJECT})
+    |(?P<before>{_ENGLISH_SUBJECT})(?:['’]s)?(?:\s++[a-z]++){{0,2}}?\s++(?:(?P<known_too>{_SAYS}|say\b)|[a-z]+e?[ds]\b)"""
 
-# Stems of verbs in -er, then the other verbs.
-_STEM = (
-    "aboi|aboy|achev|acquiesç|acquiesc|affirm|ajout|annon[cç]|appell?|approuv|articul|assur|avou|bafouill|balbuti|b[eé]ga[iy]"
-    "|beugl|bougonn|braill|chant|chantonn|chuchot|clam|command|commen[cç]|comment|compl[eéè]t|conc[eéè]d|confi|confirm|conseill"
-    "|constat|continu|corrig|coup|crach|cri|d[eé]clar|d[eé]cr[eéè]t|demand|d[eé]nonc|d[eé]plor|[eé]cri|enchaîn|[eé]nerv|estim"
-    "|[eé]tonn|exclam|excus|expliqu|fâch|f[eé]licit|gliss|grinç|grogn|grommell?|grond|hasard|hurl|implor|indign|indiqu"
-    "|inqui[eéè]t|insist|interrog|ironis|jur|lâch|lament|lan[cç]|marmonn|marmott|maugré|mena[cç]|moqu|murmur|not|object"
-    "|observ|ordonn|pens|pest|plaisant|pleur|pleurnich|pr[eé]cis|propos|protest|questionn|racont|râl|rappell?|rassur|r[eé]cri"
-    "|rectifi|regrett|remarqu|r[eé]p[eéè]t|r[eé]pliqu|r[eé]sum|r[eé]torqu|rican|rigol|ripost|sanglot|siffl|song|souffl|soulign"
-    "|soupir|sugg[eéè]r|suppli|t[eé]moign|tonn|tranch|vocif[eéè]r"
-)
-_DIT = (
-    rf"(?:(?:{_STEM})(?:e|ent|e?a|e?ai|e?ai[st]|e?aient|èrent|ée?)|dit|dis(?:ai[st]|aient|ent)|dirent|f[ia]it|fit|firent"
-    r"|faisait|(?:r[eé]pond|interromp)(?:|it|ait|irent|ent|u|t)|repr(?:it|is|end|enait|irent)|repartit|poursui(?:t|vit?|vait)"
-    r"|(?:g[eé]m|rug|rench[eé]r|avert|glap|r[eé]jou|sour)i(?:t|ssait)?|conclu[t]?|adm(?:et|it|is)|prom(?:et|it|is)|[eé]crit"
-    r"|[eé]crivait|(?:inter|pr[eé]|con)v(?:int|ient|enu)|enqui(?:t|ert)|plai(?:nt|gnit)|gei(?:nt|gnit)|reconn(?:aît|ut))\b"
-)
+_STEM = """aboi|aboy|achev|acquies[cç]|affirm|ajout|annon[cç]|appell?|approuv|articul|assur|avou|bafouill|balbuti
+    |b[eé]ga[iy]|beugl|bougonn|braill|chant|chantonn|chuchot|clam|command|commen[cç]|comment|compl[eéè]t|conc[eéè]d
+    |confi|confirm|conseill|constat|continu|corrig|coup|crach|cri|d[eé]clar|d[eé]cr[eéè]t|demand|d[eé]non[cç]|d[eé]plor
+    |[eé]cri|enchaîn|[eé]nerv|estim|[eé]tonn|exclam|excus|expliqu|fâch|f[eé]licit|gliss|grin[cç]|grogn|grommell?|grond
+    |hasard|hurl|implor|indign|indiqu|inqui[eéè]t|insist|interrog|ironis|jur|lâch|lament|lan[cç]|marmonn|marmott|maugré
+    |mena[cç]|moqu|murmur|not|object|observ|ordonn|pens|pest|plaisant|pleur|pleurnich|pr[eé]cis|propos|protest|questionn
+    |racont|râl|rappell?|rassur|r[eé]cri|rectifi|regrett|remarqu|r[eé]p[eéè]t|r[eé]pliqu|r[eé]sum|r[eé]torqu|rican|rigol
+    |ripost|sanglot|siffl|song|souffl|soulign|soupir|sugg[eéè]r|suppli|t[eé]moign|tonn|tranch|vocif[eéè]r"""
+_DIT = rf"""(?:dit|(?:{_STEM})(?:e|ent|e?a|e?ai|e?ai[st]|e?aient|èrent|ée?)|dis(?:ai[st]|aient|ent)?|dirent|fa?it|firent
+    |faisait|(?:r[eé]pond|interromp)(?:|it|ait|irent|ent|u|t)|repr(?:it|is|end|enait|irent)|poursui(?:t|vit?|vait)
+    |(?:g[eé]m|rug|rench[eé]r|avert|glap|r[eé]jou|sour|repart)i(?:t|ssait)?|conclut?|(?:ad|pro)m(?:et|it|is)
+    |[eé]cri(?:t|vait)|(?:inter|pr[eé]|con)v(?:int|ient|enu)|enqui(?:t|ert)|(?:pla|ge)i(?:nt|gnit)|reconn(?:aît|ut))\b"""
+_PAST = r"[a-zà-ÿ]{2,}(?:(?<![eidv]r|[ei]l|ap)a|(?<![aou])it|èrent)\b"  # a verb of any kind, in the passé simple
+_CLITIC = r"(?:(?:[smt]e|lui|leur|[nv]ous|l[ea]|les)\s++|[smtl]['’])?"
 _DETERMINER = r"(?:(?:l[ea]|les|une?|[smt](?:on|a|es)|leurs?|notre|ce|cet|cette)\s++|l['’])"
-_FRENCH_SUBJECT = rf"""(?:{_DETERMINER}(?:(?:petite?|jeune|vieux|vieil|vieille|grande?|bon|bonne|pauvre|gros|brave)\s++){{0,2}}
-      (?:{_NAME}|{_NOUN}(?:\s++{_NAME})?)
-    |(?:(?:madame|monsieur|mademoiselle|tante|oncle|maître|miss|mère|père)\s++(?:de\s++)?)?{_NAME}
+_ADJECTIVES = r"(?:(?:petite?|jeune|vieux|vieil|vieille|grande?|bon|bonne|pauvre|gros|brave)\s++){0,2}"
+_FRENCH_SUBJECT = rf"""(?:(?i:{_DETERMINER}){_ADJECTIVES}(?:{_NAME}|{_NOUN}(?:\s++{_NAME})?)
+    |(?:(?:madame|monsieur|mademoiselle|tante|oncle|maître|miss|mère|père|frère|sœur)\s++(?:de\s++)?)?{_NAME}
     |(?:maman|papa|mam[iy]e?|pap[iy]|grand[-'’](?:mère|père|papa|maman)|cel(?:ui|le)-ci|quelqu['’]un|madame|monsieur)\b)"""
-_ADVERB = (
-    r"(?:\s++(?:\w+ment|alors|enfin|encore|aussitôt|soudain|ensuite|tout\s++(?:bas|haut|à\s++coup)|à\s++son\s++tour"
-    r"|donc|aussi|toujours|de\s++nouveau|à\s++(?:voix\s++\w++|demi-voix)|en\s++\w+ant|remarquer|observer|savoir)\b){0,2}"
-)
-_FRENCH = rf"""(?!(?:[tv]ous|te)\s++dis-|(?:semble|para[iî]t|faut|f[uû]t|soit|pla[iî]t|puisse|peut|dirait|voilà)-|est-)
-    (?:(?:[smt]e|lui|leur|[nv]ous|l[ea]|les)\s++|[smtl]['’])?
-    (?: (?:(?P<known_too>{_DIT})|[a-zà-ÿ]++)(?:-t)?[-'’](?P<before>ils?|elles?|je|on)\b(?![^.,;:!?…»]{{0,200}}+\?)
-      | (?:(?:a|ont|avait|est){_ADVERB}\s++)?(?:(?P<known>{_DIT})|[a-zà-ÿ]{{3,}}(?:(?<![eir]r|el|il)a|èrent)\b){_ADVERB}\s++
-        (?P<after>{_FRENCH_SUBJECT}))"""
+_ADVERBS = r"""(?:\s++(?:\w+ment|alors|enfin|encore|aussitôt|soudain|ensuite|tout\s++(?:bas|haut|à\s++coup)|donc|aussi
+    |à\s++(?:son\s++tour|voix\s++\w++|demi-voix)|toujours|de\s++nouveau|en\s++\w+ant|remarquer|observer|savoir)\b){0,2}"""
+_FRENCH = rf"""(?!(?:vous|te)\s++dis-|(?:semble|para[iî]t|faut|f[uû]t|soit|pla[iî]t|puisse|peut|dirait|est)-){_CLITIC}
+    (?:(?:(?P<known_too>{_DIT})|[a-zà-ÿ]++)(?:-t)?[-'’](?P<before>ils?|elles?|je|on)\b(?![^.,;:!?…»]{{0,200}}+\?)
+      |(?P<auxiliary>(?:a|ont|avait|est){_ADVERBS}\s++)?
+       (?:(?P<known>(?!dis\b){_DIT})|(?(auxiliary)\w+ée?\b|{_PAST})
+         |(?:(?<=[!?»”"]\s)|(?<=[»”"],\s))(?!\w*(?:[dm]ame|selle|ère|ante|vre|ite|cle|tre|mme)\b)[a-zà-ÿ]{{3,}}e(?=\s++[A-ZÀ-Þ]))
+       {_ADVERBS}\s++(?P<after>{_FRENCH_SUBJECT}))"""
 
 _BEYOND = r"[\s,_]{0,9}+(?:(?:[–—]|--?)\s*+)?"
-_AFTER = {
-    "en": re.compile(rf"{_BEYOND}(?:{_ENGLISH})", re.VERBOSE),
-    "fr": re.compile(rf"{_BEYOND}{_FRENCH}", re.VERBOSE),
-}
-_BEFORE = {
-    "en": rf"(?P<subject>{_ENGLISH_SUBJECT})\s++(?:(?:\w+ly|then|ha[sd])\s++)?{_SAYS}",
-    "fr": rf"""(?P<subject>(?i:ils?|elles?|je)\b|[Jj]['’]|(?=[A-Z])(?i:{_DETERMINER}){_NOUN}|{_FRENCH_SUBJECT})\s*+
-        (?:(?:[smt]e|lui|leur|[nv]ous)\s++|[smt]['’])?(?:(?:ai?|ont|avait|est)\s++)?{_DIT}""",
-}
-_LEADS = {
-    lang: re.compile(
-        rf"(?:\A|[.!?,;\n]|\b(?:and|but|[Tt]hen|et|[Mm]ais|[Aa]lors|[Pp]uis)\b)\s*+{tag}[^.!?]*+\Z", re.VERBOSE
-    )
-    for lang, tag in _BEFORE.items()
-}
 _PAUSE = r"[,!?…](?:(?<=[!?])[!?.…]{1,5}+)?|\.\.\."
-_INSIDE = {
-    "en": re.compile(rf"(?:{_PAUSE})(?P<tag>\s++(?:{_ENGLISH}))", re.VERBOSE),
-    "fr": re.compile(rf"(?:{_PAUSE})(?P<tag>\s*+(?:[–—]\s*+)?(?=[a-zà-ÿ]){_FRENCH})", re.VERBOSE),
-}
+_CLAUSE = r"(?:\A|[.!?,;\n]|\b(?:[Aa]nd|[Bb]ut|[Tt]hen|[Ss]o|[Ee]t|[Mm]ais|[Aa]lors|[Pp]uis)\b)\s*+"
 # What is left of a tag: up to the end of its sentence, or to a comma after which the speaker goes on.
-_REST = re.compile(
-    rf"""(?:{_TITLE}|\w++|[^\w,.;:!?…»”"]
+_REST = rf"""(?:{_TITLE}|\w++|[^\w,.;:!?…»”"]
     |,(?=\s++(?:qui|dont|avec|sans|d['’]une?|tandis|tout\s++en|l['’]air|who|with|(?:en\s++(?:\w++\s++|\w['’])?)?
-       (?!maintenant|pourtant|cependant|nothing|something)\w{{2,}}(?:ant|ing))\b|\s++\w++(?:\s++\w++)?\.(?:\s*+\Z|(?<=[ée]\.))))*+[,.;:!?…]*+""",
-    re.VERBOSE,
-)
-SAYING = {"en": re.compile(rf"\b(?:say|saying|{_SAYS})"), "fr": re.compile(rf"\b(?:dire|disant|{_DIT})")}
+        (?!maintenant|pourtant|cependant|\w+thing)\w{{2,}}(?:ant|ing))\b
+      |\s++(?:(?:très|toute?|un\s++peu)\s++)?\w+(?:ée?|eux|euse|if|ive|ue?|ante?|ente?|vie?|iste|ète?|ed|ly)\.))*+
+    [,.;:!?…]*+"""
+_ACTION = rf"""(?:(?<=\.)\s++(?:(?:Et|Puis|Mais|Alors),?\s++)?(?i:il|elle)\s++{_CLITIC}(?:{_PAST}|(?:m|f|pr)it\b)
+    [^.!?…:»]*+[.:]*+)*+"""  # what the speaker does next: "Et il lui serra la main."
+_PATTERNS = {
+    "en": {
+        "after": rf"{_BEYOND}(?:{_ENGLISH})",
+        "inside": rf"(?:{_PAUSE})(?P<tag>\s++(?:{_ENGLISH}))",
+        "before": rf"{_CLAUSE}(?P<before>{_ENGLISH_SUBJECT})\s++(?:(?:\w+ly|then|ha[sd])\s++)?{_SAYS}[^.!?]*+\Z",
+        "rest": _REST,
+        "verb": rf"\b(?:say|saying|according|{_SAYS})",
+    },
+    "fr": {
+        "after": rf"{_BEYOND}{_FRENCH}",
+        "inside": rf"(?:{_PAUSE})(?P<tag>\s*+(?:[–—]\s*+)?(?=[a-zà-ÿ]){_FRENCH})",
+        "before": rf"""{_CLAUSE}(?P<before>(?i:ils?\b|elles?\b|je\b|j['’])|{_FRENCH_SUBJECT})\s*+{_CLITIC}
+            (?:(?:ai?|ont|avait|est)\s++)?{_DIT}[^.!?]*+\Z""",
+        "rest": _REST + _ACTION,
+        "verb": rf"\b(?:dire|disant|selon|{_DIT})",
+    },
+}
+_EARLY = 300  # characters. Further on in a turn, "dit le roi" more often belongs to a story that the speaker tells
 
 
 class Tag(NamedTuple):
@@ -94,39 +91,48 @@ class Tag(NamedTuple):
     sure: bool
 
 
+@cache
+def _pattern(lang: str, name: str) -> re.Pattern[str]:
+    """Compile at first use: most short texts need none of these."""
+    return re.compile(_PATTERNS[lang][name], re.VERBOSE)
+
+
 def _tag(found: re.Match[str], span: Span) -> Tag:
     return Tag(span, found.span("after" if found["after"] else "before"), bool(found["known"] or found["known_too"]))
 
 
+def has_verb(words: str, lang: str) -> bool:
+    """Say whether some words hold a verb of speech."""
+    return bool(_pattern(lang, "verb").search(words))
+
+
 def after(text: str, start: int, end: int, lang: str) -> Tag | None:
     """Return the tag with which `text[start:end]` opens, given that a quotation ends at `start`."""
-    if not (found := _AFTER[lang].match(text, start, end)):
+    if start >= end or not (found := _pattern(lang, "after").match(text, start, end)):
         return None
     tag, last = _tag(found, found.span()), text[max(start - 4, 0) : start - 1].rstrip()[-1:]
-    if lang == "en" and found["before"] and found["before"][0].isupper() and last != "," and text[start] != ",":
-        # "Go!" Mark slammed the door: a new sentence, which tells less.
-        return tag if tag.sure and last != "." else None
-    return tag
+    may_be_new = lang == "en" and (found["before"] or "").istitle() and "," not in (last, text[start])
+    return None if may_be_new and (last == "." or not tag.sure) else tag  # "Go!" Mark slammed the door.
 
 
 def before(text: str, start: int, end: int, lang: str) -> Tag | None:
     """Return the tag with which `text[start:end]` leads into a quotation, as in "Le loup lui dit :"."""
-    start = max(start, end - 120)
+    start = max(start, end - 160)
     words = text[start:end].rstrip()
-    if not words.endswith((":", ",", ":—", ":--")) or not (found := _LEADS[lang].search(words)):
+    if not words.endswith((":", ",", ":—", ":--")) or not (found := _pattern(lang, "before").search(words)):
         return None
-    return Tag((start + found.start(), end), (start + found.start("subject"), start + found.end("subject")), True)
+    return Tag((start + found.start(), end), (start + found.start("before"), start + found.end("before")), True)
 
 
 def inside(text: str, start: int, end: int, lang: str) -> list[Tag]:
     """Return the tags that interrupt a turn with no marks round them, as in "— Oui, dit Léa, je viens."."""
     tags: list[Tag] = []
-    while found := _INSIDE[lang].search(text, start, end):
-        rest = _REST.match(text, found.end(), end)
+    early = start + _EARLY
+    while found := _pattern(lang, "inside").search(text, start, end):
+        rest = _pattern(lang, "rest").match(text, found.end(), end)
         assert rest  # it can be empty
-        tag = _tag(found, (found.start("tag"), rest.end()))
-        # Further on in a turn, "dit le roi" more often belongs to a story that the speaker tells.
-        if (tag.sure or lang == "fr") and (not tags or (tag.sure and found["before"])):
+        tag = _tag(found, (found.start("tag"), start := rest.end()))
+        is_first = not tags and found.start() < early
+        if (tag.sure and (is_first or (found["before"] and lang == "fr"))) or (is_first and lang == "fr"):
             tags.append(tag)
-        start = rest.end()
     return tags

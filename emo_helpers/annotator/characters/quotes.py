@@ -12,19 +12,22 @@ from typing import NamedTuple
 
 from emo_helpers.annotator.characters import quote_layout, quote_tags
 from emo_helpers.annotator.characters.mentions import Mention
-from emo_helpers.annotator.characters.quote_layout import DASH, FIRST_PERSON, Turn, in_original, trimmed
+from emo_helpers.annotator.characters.quote_layout import DASH, FIRST_PERSON, Labelled, in_original, trimmed
 from emo_helpers.annotator.cleaning import clean
 from emo_helpers.annotator.splitting import Span
 
 _MAY_SPEAK = re.compile(r"""["«“„‘—–―─:<&\n]|--|'(?<!\w')|\A\s*+-""")
 _OPENING = re.compile(
-    rf"""[«“„] | "(?<![\w.!?]") | ['‘](?<![\w.,!?'’]['‘])(?=[^\s\d])(?!(?i:t[iw][sae]\w*|em|till?|cause|n)\b)
+    rf"""[«“„] | "(?<![\w.!?]")(?!(?<=,")\s)
+    | ['‘](?<![\w.,!?'’]['‘])(?=[^\s\d])(?!(?i:t[iw][sae]\w*|em|till?|cause|n)\b)
     | :\s*+(?={DASH}\s*+[A-ZÀ-Þ])""",
     re.VERBOSE,
 )
 _SINGLE = re.compile(r"""['’](?<=[.,;:!?…—_"”-]['’])(?!\w)""")
+_GUILLEMET = re.compile(r"»|«(?<!\n«)")  # old books repeat the mark at the start of each line
 _CLOSING = {
-    "«": re.compile(r"»|«(?<!\n«)"),
+    "«": _GUILLEMET,
+    "»": _GUILLEMET,
     "“": re.compile(r'[”"]|“(?<!\n“)'),
     "„": re.compile("[“”]"),
     '"': re.compile(r'”|"(?!(?<=\s")\w)'),
@@ -34,12 +37,15 @@ _CLOSING = {
 _SCARE = re.compile(r"[^.,;:!?…]{1,80}?\w['’](?!\w)")  # a 'so-called' friend
 _DASHED = re.compile(rf"[«»]?\s*+(?P<dash>{DASH})\s*+(?=[^\s–—-])")
 _NEXT_TURN = re.compile(rf"(?<=[.!?…])\s*+(?={DASH}\s*+[A-ZÀ-ÞŒ])(?!-\w)")
+_TITLE = re.compile(
+    r"(?!I\b)[A-ZÀ-Þ][^\s?!,]*+(?:(?:\s++(?:of|the|and|to|in|d[eu]s?|l[ea]|et)\b)*+,?\s++[A-ZÀ-Þ][^\s?!,]*+)++,?"
+)
 _LIVELY = re.compile(r"[?!…]|\.\.\.")
 _FIRST_PERSON = re.compile(FIRST_PERSON)
 _DIRECTION = re.compile(r"\([^()]{1,300}+\)|\[[^\[\]]{1,300}+\]")
 _WORD = re.compile(r"\w")
 _STOPS = (*".,;:!?…—–-",)
-_REACH = 3000  # characters within which a mark that its paragraph left open may still be closed
+_REACH, _PARAGRAPHS = 3000, 12  # how far on a mark left open may still be closed, in characters and in paragraphs
 
 
 class Speech(NamedTuple):
@@ -59,7 +65,7 @@ def find(text: str, sentences: Sequence[Span], lang: str, mentions: Sequence[Men
         return []
     cleaned = clean(text)
     ends = {mention.end for mention in mentions if mention.kind != "pronoun"}
-    turns = quote_layout.turns(text, cleaned, lambda name: name[1] in ends)
+    turns = quote_layout.turns(text, cleaned, lambda name: name[1] in ends, lang)
     found = sorted([*_labelled(cleaned.text, turns), *_Reader(cleaned.text, turns, lang).read()])
     if cleaned.rounds:
         spans = [span for one in found for span in (one[:2], one.paragraph, one.subject or one[:2], *one.spoken)]
@@ -77,7 +83,7 @@ def _without(text: str, start: int, end: int, asides: Sequence[Span]) -> tuple[S
     return tuple(part for part in parts if part[0] < part[1] and (not asides or _WORD.search(text, *part)))
 
 
-def _labelled(text: str, turns: list[Turn]) -> Iterator[Speech]:
+def _labelled(text: str, turns: list[Labelled]) -> Iterator[Speech]:
     for name, opening, start, end, staged in turns:
         directions = [found.span() for found in _DIRECTION.finditer(text, start, end)] if staged else []
         if spoken := _without(text, start, end, directions):
@@ -87,7 +93,7 @@ def _labelled(text: str, turns: list[Turn]) -> Iterator[Speech]:
 class _Reader:
     """Goes through the paragraphs that no label heads."""
 
-    def __init__(self, text: str, turns: list[Turn], lang: str) -> None:
+    def __init__(self, text: str, turns: list[Labelled], lang: str) -> None:
         self.text, self.lang = text, lang
         openings = [turn.opening for turn in turns]
         self.paragraphs = [
@@ -98,6 +104,7 @@ class _Reader:
         self.openings = [*openings, len(text)]
         self.dashes = self._dialogue_dashes()
         self.found: list[Speech] = []
+        self.is_open = False  # whether guillemets were opened before these dashes
 
     def read(self) -> list[Speech]:
         position = 0
@@ -128,16 +135,19 @@ class _Reader:
         return is_sentence or self._is_lively(start, end)
 
     def _dash_turn(self, number: int, start: int) -> int:
-        """Add a turn that runs to the end of its paragraph, or to a guillemet opened before it."""
-        paragraph = self.paragraphs[number]
-        end = self._closed("«", start + 1, paragraph[1]) or paragraph[1]
-        self._add(start, end, paragraph, bare=True)
-        return end
+        """Add a turn. It ends with its paragraph or at a closing guillemet, which may come in a later paragraph."""
+        first, last = self.paragraphs[number]
+        end = self._closed("«", start + 1, last)
+        if end is None and self.is_open:
+            end, number = self._run_on(number, "»")
+        self.is_open = self.is_open and end is None
+        self._add(start, end or last, (first, self.paragraphs[number][1]), bare=True)
+        return end or last
 
     def _closed(self, mark: str, start: int, end: int) -> int | None:
         depth = 1
         for found in _CLOSING[mark].finditer(self.text, start, end):
-            depth += 1 if found[0] == mark and mark in "«“" else -1
+            depth += 1 if found[0] in "«“" and mark != "„" else -1
             if not depth:
                 return found.end()
         return None
@@ -148,37 +158,35 @@ class _Reader:
         first, last = self.paragraphs[number]
         if mark == ":":
             return opening.end() if text[opening.end()] == "-" else self._dash_turn(number, opening.end())
-        before = text[max(first, start - 30) : start].rstrip(" \t\r\n\xa0\u202f_*([")
-        is_set_off = not before or before.endswith((*_STOPS, *'»”"’'))
-        if mark in "'‘" and not is_set_off and (scare := _SCARE.match(text, start + 1, last)):
+        before = text[max(first, start - 60) : start].rstrip(" \t\r\n\xa0\u202f_*([")
+        if mark in "'‘" and not _is_set_off(before) and (scare := _SCARE.match(text, start + 1, last)):
             return scare.end()
         end = None if mark in unclosed else self._closed(mark, start + 1, last)
+        self.is_open = mark == "«" and end is None
         if end is None:
             unclosed.add(mark)
-            end, number = self._run_on(number, mark) if is_set_off else (None, number)
-            if end is None and (not is_set_off or mark in "'‘"):
+            if not _is_set_off(before):
                 return start + 1
-            end = end or last
-        paragraph = first, self.paragraphs[number][1]
+            end, number = self._run_on(number, mark)
+            if end is None and mark in "'‘":
+                return start + 1
+        end, paragraph = end or last, (first, self.paragraphs[number][1])
         if self._is_speech(start, end, before, paragraph):
             self._add(start, end, paragraph, bare=self.lang == "fr")
         return end
 
     def _run_on(self, number: int, mark: str) -> tuple[int | None, int]:
-        """Follow a quotation into later paragraphs, which repeat its mark or soon close it. Return its end and theirs."""
-        text, reached = self.text, (None, number)
-        end: int | None
-        end, final = reached
+        """Follow speech into the paragraphs that repeat its mark or soon close it. Return its end, and the last one."""
+        text, end, final = self.text, None, number
         limit = self.openings[bisect_right(self.openings, self.paragraphs[number][0])]
-        for later in range(number + 1, min(len(self.paragraphs), number + 200)):
+        for later in range(number + 1, len(self.paragraphs)):
             start, stop = self.paragraphs[later]
-            if start >= limit or start > self.paragraphs[final][1] + _REACH or _DASHED.match(text, start, stop):
-                break
             repeats = text[start] == mark or (mark, text[start]) == ("«", "»")
-            if repeats and later > final + 1:
+            is_far = later > final + (1 if repeats else _PARAGRAPHS) or start > self.paragraphs[final][1] + _REACH
+            if is_far or start >= limit or _DASHED.match(text, start, stop):
                 break
             closed = self._closed(mark, start + repeats, stop)
-            if not repeats and (other := _OPENING.search(text, start, closed or stop)) and other[0] == mark:
+            if not repeats and (other := _OPENING.search(text, start, closed or stop)) and other[0] in (mark, "«"):
                 break
             if closed:
                 return closed, later
@@ -188,21 +196,27 @@ class _Reader:
 
     def _is_speech(self, start: int, end: int, before: str, paragraph: Span) -> bool:
         """Tell speech from a title or a word held at arm's length."""
-        text = self.text
-        words = text[start + 1 : end].rstrip("»”“\"’'").strip().strip("_*")
-        if not _WORD.search(words):
+        text, lang = self.text, self.lang
+        inner = text[start + 1 : end].rstrip("»”“\"’'").strip().strip("_*")
+        if not _WORD.search(inner):
             return False
-        is_whole, is_cut = words.endswith(_STOPS), not before or before.endswith((*_STOPS, *'»”"’'))
-        if (is_whole and is_cut) or before.endswith(":") or words.count(" ") > 11:
+        is_whole, is_cut = inner.endswith(_STOPS), _is_set_off(before)
+        if is_whole and not before:
             return True
-        tag = quote_tags.after(text, end, paragraph[1], self.lang)
-        if tag and tag.sure and (is_cut or is_whole or text[end] == ","):
+        words, tag = inner.split(maxsplit=12), quote_tags.after(text, end, paragraph[1], lang)
+        goes_on = bool(self.found) and self.found[-1].paragraph[0] == paragraph[0]
+        if len(words) > 12 or (is_cut and goes_on) or (tag and tag.sure and (is_cut or text[end] == ",")):
             return True
-        is_personal = bool(_FIRST_PERSON.search(words) or _LIVELY.search(words)) and not words.istitle()
-        saying = quote_tags.SAYING[self.lang].search(before, max(len(before) - 12, 0))
-        goes_on = bool(self.found) and self.found[-1].paragraph[0] == paragraph[0] and before.endswith(",")
-        is_sentence = is_cut and words[0].isupper() and text[end : end + 1] in ".\r\n" and not words.istitle()
-        return bool((saying and words[0].isupper()) or goes_on or is_sentence or (is_personal and words.count(" ") > 1))
+        is_lively, is_said = bool(_LIVELY.search(inner)), quote_tags.has_verb(before[-14:], lang)
+        if is_said and inner[0].isupper():
+            return True
+        if _TITLE.fullmatch(inner) and not inner.isupper():
+            return False
+        if is_cut and (is_whole or before.endswith(":") or (inner[0].isupper() and text[end : end + 1] in ".\r\n")):
+            return True
+        if len(words) > 2 and (is_lively or _FIRST_PERSON.search(inner)):
+            return True
+        return len(words) > 3 and (quote_tags.has_verb(before, lang) or bool(tag and tag.sure))
 
     def _add(self, start: int, end: int, paragraph: Span, bare: bool) -> None:
         """Add speech. Where it is `bare`, tags and changes of speaker have no quotation marks round them."""
@@ -215,3 +229,8 @@ class _Reader:
             tag = tag or quote_tags.before(text, self.found[-1].end if self.found else 0, first, self.lang)
             if spoken := _without(text, first, last, [one.span for one in tags]):
                 self.found.append(Speech(first, last, spoken, paragraph, None, tag.subject if tag else None))
+
+
+def _is_set_off(before: str) -> bool:
+    """Say whether a quotation stands apart from the words before it, as speech does and a title does not."""
+    return not before or before.endswith((*_STOPS, *'»”"’'))
