@@ -25,7 +25,7 @@ LEVELS = [
     "lab.outputs lab.report.latex lab.report.plots lab.report.papers",
     "lab.workspace",
     "lab.training",
-    "lab.etienne lab.wegge lab.prose",
+    "lab.etienne lab.wegge lab.prose lab.characters",
     "lab.recipes",
     "lab.single_pass",
     "lab.report lab.runner",
