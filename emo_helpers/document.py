@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 if TYPE_CHECKING:
     import pandas as pd
 
-_PARTS = ("sentences", "units", "experiencers", "characters", "quotes")
 _OPTIONAL = ("scores", "writer", "custom")  # left out of a dict where they do not apply
 
 
@@ -103,15 +102,24 @@ class Document:
     chapters: list[Chapter] = field(default_factory=list)  # those of a file that has headings
     characters: list[Character] = field(default_factory=list)
     quotes: list[Quote] = field(default_factory=list)
+    identified: bool = False  # whether characters were looked for; a model folder of format 1 to 3 cannot
 
     # Two methods come from `reports`, which builds on this module. The package's `__init__` attaches them.
     profile: ClassVar[Callable[["Document"], Any]]
     _repr_html_: ClassVar[Callable[["Document"], str]]
 
+    @property
+    def _parts(self) -> list[str]:
+        return ["sentences", "units", "experiencers"] + ["characters", "quotes"] * self.identified
+
     def to_dict(self) -> dict[str, Any]:
         """Return a copy made of dicts and lists, ready for JSON."""
-        parts = {name: [_plain(item) for item in getattr(self, name)] for name in _PARTS}
-        for one in parts["characters"]:
+        parts = {name: [_plain(item) for item in getattr(self, name)] for name in self._parts}
+        if not self.identified:
+            for part, name in (("units", "denied"), ("experiencers", "character")):
+                for one in parts[part]:
+                    del one[name]
+        for one in parts.get("characters", ()):
             one.update(mentions=list(map(list, one["mentions"])), feelings=list(map(_plain, one["feelings"])))
         warning = {"warning": self.warning} if self.warning else {}
         chapters = {"chapters": list(map(_plain, self.chapters))} if self.chapters else {}
@@ -156,7 +164,7 @@ class Document:
 
     def __repr__(self) -> str:
         opening = self.text[:40] + "..." * (len(self.text) > 40)
-        counts = (f"{name}={len(getattr(self, name))}" for name in _PARTS)
+        counts = (f"{name}={len(getattr(self, name))}" for name in self._parts)
         return f"Document({opening!r}, {', '.join(counts)})"
 
 

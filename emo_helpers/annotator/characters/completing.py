@@ -1,0 +1,146 @@
+"""Add the mentions that the network left out: pronouns of a closed class, a user's cast, and those who feel."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from emo_helpers.annotator.characters import nouns
+from emo_helpers.annotator.characters.cast import Cast
+from emo_helpers.annotator.characters.mentions import Mention
+from emo_helpers.annotator.characters.pronouns import PRONOUNS, Gender, plain
+from emo_helpers.document import Document
+
+MAX_SOUGHT = 24  # names and descriptions that are looked for again throughout a text
+
+# Those that are always a person. "Il", "le" and "son" may be things, so only the network finds them.
+_PERSONAL = {
+    "fr": re.compile(
+        r"""\b(?=[jmtvJMTV])(?i:[jm]['’](?=\w)|(?<!-)t['’](?=\w)
+        |(?:je|me|[mt]oi(?:-même)?|mon|ma|mes|(?<!est\s)tu|te|ta|tes|votre|vos|(?<!rendez-)vous(?!\spla[iî]t))\b(?!-))""",
+        re.VERBOSE,
+    ),
+    "en": re.compile(
+        r"\b(?=[ImyhsMYHS])(?:(?<!War )I(?=['’]| [a-z])|(?i:me|my|your?|s?he|hi[sm]|her|(?:my|your|him|her)self)\b(?!-\w))"
+    ),
+}
+_FIRST_WORD = re.compile(r"(\w+)\s")
+_DETERMINER = {
+    "fr": re.compile(r"(?i)\b(?:(?:l[ea]|les|une?|du|au|ce|cette?|ces|[mts](?:on|a|es)|leurs?)\s|l['’])\Z"),
+    "en": re.compile(r"(?i)\b(?:the|an?|this|my|your|his|her|our|their)\s\Z"),
+}
+_PHRASE = re.compile(r"(?:(?!(?:de|du|des|qui|et|à|of|who|and|in)\b|d['’])\w[\w-]*(?:['’](?!s\b)|\s|\b)){1,4}")
+_NOT_PEOPLE = re.compile(
+    r"(?:c(?:œ|oe)ur|âme|esprit|yeux|visage|figure|voix|regard|corps|main|tête|joue|larme|air|monde|heart|soul|mind"
+    r"|spirit|eye|face|voice|look|body|hand|head|cheek|tear|world|thing|chose|rien|nothing|there|what)s?"
+)
+_GENDER_OF: dict[str, Gender] = {"le": "masculine", "un": "masculine", "la": "feminine", "une": "feminine"}
+
+
+def completed(document: Document, mentions: Sequence[Mention], cast: Cast) -> list[Mention]:
+    """Return the mentions with those that were missing, in order, none overlapping another."""
+    text, lang = document.text, document.lang
+    start, end = document.sentences[0].start, document.sentences[-1].end
+    found = sorted(mentions, key=lambda mention: mention.start)
+    if cast.name_of:
+        found = _with(list(_imposed(text, start, end, found, cast)), found)
+    found = _with(found, (Mention(*one.span(), "pronoun") for one in _PERSONAL[lang].finditer(text, start, end)))
+    spans = sorted((who.start, who.end) for who in document.experiencers if who.start is not None and who.end)
+    untagged = [span for span in spans if not _overlaps(found, *span)]
+    found = _with(found, filter(None, (_feeler(text, *span, lang) for span in untagged)))
+    if len(document.sentences) > 1:
+        found = _with(found, sorted(_again(text, start, end, found, lang), key=lambda one: (one.start, -one.end)))
+    return found
+
+
+def with_possessives(text: str, mentions: Iterable[Mention], lang: str) -> Iterator[Mention]:
+    """Yield the mentions, each after the possessive that it opens with, if any: "sa", then "sa mère"."""
+    for mention in mentions:
+        if mention.kind != "pronoun" and (first := _FIRST_WORD.match(text, mention.start, mention.end)):
+            if nouns.DETERMINERS[lang].get(first[1].lower()) == nouns.POSSESSED:
+                yield Mention(*first.span(1), "pronoun")
+        yield mention
+
+
+def _overlaps(mentions: Sequence[Mention], start: int, end: int) -> bool:
+    place = bisect_right(mentions, (end,))
+    return place > 0 and mentions[place - 1].end > start
+
+
+def _with(mentions: list[Mention], others: Iterable[Mention]) -> list[Mention]:
+    """Add, of sorted others, those that overlap nothing."""
+    added: list[Mention] = []
+    for other in others:
+        if not _overlaps(mentions, other.start, other.end) and not (added and added[-1].end > other.start):
+            added.append(other)
+    return sorted(mentions + added) if added else mentions
+
+
+def _imposed(text: str, start: int, end: int, tagged: Sequence[Mention], cast: Cast) -> Iterator[Mention]:
+    """Yield the cast's words, but "pierre" for "Pierre", and "Martin" inside the tagged name "Léa Martin"."""
+    proper = {plain(alias) for alias in cast.spellings if alias[0].isupper() and " " not in alias}
+    for found in cast.pattern.finditer(text, start, end):
+        place = bisect_right(tagged, (found.end(),))
+        under = tagged[place - 1] if place and tagged[place - 1].end > found.start() else None
+        if not under and found.group().islower() and plain(found.group()) in proper:
+            continue
+        if under and under.kind == "name" and under.end - under.start > len(found.group()):
+            continue
+        yield Mention(
+            *found.span(),
+            "description"
+            if found.group()[1:].islower() and (" " in found.group() or found.group().islower())
+            else "name",
+            under and under.gender,
+        )
+
+
+def _feeler(text: str, start: int, end: int, lang: str) -> Mention | None:
+    """Return the mention that an experiencer's words make, if they may be a person or an animal."""
+    words = plain(text[start:end])
+    if words in PRONOUNS[lang] or plain(text[start : end + 1]) in PRONOUNS[lang]:
+        return Mention(start, end + (lang == "fr" and text.startswith(("'", "’"), end)), "pronoun")
+    if before := _DETERMINER[lang].search(text, max(start - 8, 0), start):
+        start = before.start()
+    if not (phrase := _PHRASE.match(text, start, end)):
+        return None
+    end = start + len(phrase.group().rstrip(" \n'’"))
+    words = plain(text[start:end])
+    read = nouns.description(words, lang)
+    if (
+        _NOT_PEOPLE.fullmatch(last := re.split("[ ']", words)[-1])
+        or last in PRONOUNS[lang]
+        or last in nouns.DETERMINERS[lang]
+    ):
+        owner = _FIRST_WORD.match(text, start, end) if read.determiner == nouns.POSSESSED else None
+        return Mention(*owner.span(1), "pronoun") if owner else None
+    first = words.split()[0]
+    if read.determiner == nouns.BARE and read.kind == nouns.SPECIFIC:
+        return Mention(start, end, "name") if text[start:end].istitle() else None
+    plural = words.endswith(("s", "x")) and first not in _GENDER_OF and not words.endswith(("ss", "ox"))
+    return Mention(start, end, "description", _GENDER_OF.get(first), plural)
+
+
+def _again(text: str, start: int, end: int, mentions: Sequence[Mention], lang: str) -> Iterator[Mention]:
+    """Yield the other places of the commonest names and descriptions, if these are tagged in many of their places."""
+    wordings = {(text[one.start : one.end]): one for one in mentions if one.kind != "pronoun"}
+    counts = Counter(text[one.start : one.end] for one in mentions if one.kind != "pronoun")
+    for words, count in counts.most_common(MAX_SOUGHT):
+        model = wordings[words]
+        if model.kind == "description":
+            read = nouns.description(plain(words), lang)
+            if read.determiner not in (nouns.DEFINITE, nouns.INDEFINITE) or read.kind != nouns.SPECIFIC:
+                continue
+            spellings = {words[0].lower() + words[1:], words[0].upper() + words[1:]}
+        else:
+            spellings = {words} if words[0].isupper() and len(words) > 2 else set()
+        places = [place for spelling in spellings for place in _places(text, spelling, start, end)]
+        if len(places) <= 5 * count:
+            yield from (model._replace(start=place, end=place + len(words)) for place in places)
+
+
+def _places(text: str, words: str, start: int, end: int) -> Iterator[int]:
+    while (place := text.find(words, start, end)) >= 0:
+        start = place + len(words)
+        if not any(edge.isalnum() or edge == "-" for edge in text[place - 1 : place] + text[start : start + 1]):
+            yield place

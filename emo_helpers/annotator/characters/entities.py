@@ -1,0 +1,72 @@
+"""Someone that a text speaks of, and what a reader would remember of them at a given point."""
+
+from dataclasses import dataclass, field
+
+from emo_helpers.annotator.characters.context import SUBJECTS, TAG, VOCATIVE, Use
+from emo_helpers.annotator.characters.pronouns import Gender
+
+LEAN: dict[Gender, int] = {"feminine": 1, "masculine": -1, None: 0}
+SURE = 4.0  # the lean that a title or a noun such as "mother" gives
+FADING = 0.85  # of salience, with each sentence
+
+
+@dataclass(slots=True, eq=False)
+class Entity:
+    """`lean` is above 0 for feminine. `named` is 1 for a proper name, and 2 for one with a title."""
+
+    lean: float = 0.0
+    plural: bool = False
+    named: int = 0
+    imposed: str | None = None  # the name that the user gave
+    spelling: str | None = None  # the first proper name that the text gives
+    into: "Entity | None" = None  # whom this one turned out to be
+    heads: set[str] = field(default_factory=set)  # the nouns that have described them
+    last: Use | None = None
+    last_told: Use | None = None  # outside speech
+    last_subject: Use | None = None
+    last_turn: int = -99  # the last quotation whose speech tag names them
+    last_called: int = -99  # and the last that calls them
+    salience: float = 0.0
+    count: int = 0
+    pronouns: int = 0
+
+    @property
+    def root(self) -> "Entity":
+        """Who this is, after all merging."""
+        entity = self
+        while entity.into:
+            entity = entity.into
+        return entity
+
+    def see(self, use: Use) -> None:
+        """Remember one more mention."""
+        is_subject = use.role in SUBJECTS
+        if self.last:
+            self.salience *= FADING ** (use.sentence - self.last.sentence)
+        self.salience += (2 if is_subject else 1) * (1 if use.quote is None else 0.5)
+        self.last = use
+        self.count += 1
+        if use.quote is None:
+            self.last_told = use
+        if is_subject:
+            self.last_subject = use
+        if use.role == TAG:
+            self.last_turn = use.turn
+        elif use.role == VOCATIVE:
+            self.last_called = use.turn
+        if use.pronoun:
+            self.pronouns += 1
+            if abs(self.lean) < SURE - 1:
+                self.lean += LEAN[use.gender] / 2
+
+    def absorb(self, other: "Entity") -> None:
+        """Take over another's mentions and what was remembered of them."""
+        other.into = self
+        self.lean = max(self.lean, other.lean, key=abs)
+        self.heads |= other.heads
+        self.count += other.count
+        self.pronouns += other.pronouns
+        if other.last and (not self.last or self.last.start < other.last.start):
+            self.last, self.salience = other.last, other.salience
+            self.last_told = other.last_told or self.last_told
+            self.last_subject = other.last_subject or self.last_subject

@@ -1,0 +1,113 @@
+"""Group the names of a whole text by person: "Mme Perrin" is "Perrin", but Mrs. Bennet is not Mr. Bennet."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from emo_helpers.annotator.characters.context import Use
+from emo_helpers.annotator.characters.entities import LEAN, SURE, Entity
+from emo_helpers.annotator.characters.nouns import Name, name
+
+MAX_NAMESAKES = 20  # people with whom a name is compared, so that time stays linear
+
+
+@dataclass(slots=True, eq=False)
+class _Form:
+    """A name, however it is spelt, with its uses."""
+
+    name: Name
+    plural: bool
+    uses: list[Use] = field(default_factory=list)
+    imposed: Entity | None = None
+    lean: float = 0.0  # above 0 for feminine
+
+
+@dataclass(slots=True, eq=False)
+class _Person:
+    entity: Entity
+    fullest: _Form
+    status: str
+
+
+def group(uses: Iterable[Use], imposed: Mapping[str, Entity], lang: str) -> dict[str, list[Entity]]:
+    """Return whom each name, in plain spelling, may stand for: several people if "Léa" has two surnames."""
+    forms: dict[tuple[object, ...], _Form] = {}
+
+    def form_of(words: str, plural: bool) -> _Form:
+        read = name(words, lang)
+        plural = plural and not read.gender and words.startswith(("les ", "the ")) or plural and words.endswith("s")
+        key = (read.words, read.gender, read.status, plural)
+        return forms.get(key) or forms.setdefault(key, _Form(read, plural))
+
+    spellings: dict[str, _Form] = {}
+    for words, entity in imposed.items():
+        spellings[words] = form_of(words, False)
+        spellings[words].imposed = entity
+    for use in uses:
+        if use.words not in spellings:
+            spellings[use.words] = form_of(use.words, use.plural)
+        spellings[use.words].uses.append(use)
+    families: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for form in forms.values():
+        votes = sum(LEAN[use.gender] for use in form.uses) / (len(form.uses) or 1)
+        form.lean = SURE * LEAN[form.name.gender] or 2 * votes
+        families[form.name.words].add(form.name.status)
+
+    people: dict[str, list[_Person]] = defaultdict(list)
+    found: dict[_Form, list[Entity]] = {}
+    for form in sorted(forms.values(), key=_fullest_first):
+        near = people[form.name.words[-1]][:MAX_NAMESAKES]
+        matches = [] if form.imposed else _best(form, [one for one in near if _may_be(form, one, families)])
+        if not matches:
+            matches = [_Person(form.imposed or Entity(plural=form.plural), form, "")]
+            for word in set(form.name.words):
+                people[word] += matches
+        if len(matches) == 1:
+            person = matches[0]
+            person.status = person.status or form.name.status
+            person.entity.named = 2 if form.name.title else person.entity.named or 1
+            if abs(person.entity.lean) < SURE and (
+                form.name.gender or not person.entity.lean or _is_first(form, person)
+            ):
+                person.entity.lean = form.lean or person.entity.lean
+        found[form] = [person.entity for person in matches]
+    return {words: found[form] for words, form in spellings.items()}
+
+
+def _fullest_first(form: _Form) -> tuple[bool, int, bool, int]:
+    return not form.imposed, -len(form.name.words), not form.name.gender, -len(form.uses)
+
+
+def _is_first(form: _Form, person: _Person) -> bool:
+    """Say whether a form holds a person's first name."""
+    full = person.fullest.name.words
+    return len(full) > 1 and form.name.words[0] == full[0]
+
+
+def _may_be(form: _Form, person: _Person, families: Mapping[tuple[str, ...], set[str]]) -> bool:
+    """`families` gives the statuses with which each name's words are found, "" being none."""
+    own, full = form.name, person.fullest.name
+    if not set(own.words) <= set(full.words) or form.plural != person.fullest.plural:
+        return False
+    if own.status and person.status and own.status != person.status:
+        return False
+    if form.lean * person.entity.lean < 0:
+        # A surname alone sounds masculine. It is a woman's all the same, unless it is plainly a man's too.
+        is_alone = len(own.words) == 1 and not own.title and not _is_first(form, person)
+        return is_alone and len(form.uses) < max(3, len(person.fullest.uses))
+    if not own.gender or len(own.words) == len(full.words) or _is_first(form, person):
+        return True
+    # "Mrs. Bennet" and "Elizabeth Bennet": the first is her mother if anything hints at a family.
+    if {use.sentence for use in form.uses} & {use.sentence for use in person.fullest.uses}:
+        return False
+    is_familiar = full.words[:1] in families
+    return own.status == "miss" or not (is_familiar or families[own.words] - {"", own.status})
+
+
+def _best(form: _Form, matches: list[_Person]) -> list[_Person]:
+    """Of several matches, keep the likeliest. A titled name that still has several is someone else."""
+    if len(matches) > 1:
+        matches = [one for one in matches if one.fullest.name.words == form.name.words] or matches
+        matches = [one for one in matches if _is_first(form, one)] or matches
+        matches = [one for one in matches if (form.lean or -1) * one.entity.lean > 0] or matches
+    return [] if len(matches) > 1 and form.name.gender else matches

@@ -1,0 +1,143 @@
+"""Read a description, such as "sa vieille mère", or a name, such as "Mme de Réan", with short lists of words.
+
+Words are compared without case or accents. French and English share the lists, but where a word is in both.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from emo_helpers.annotator.characters.pronouns import Gender
+from emo_helpers.labels import fold
+
+BARE, DEFINITE, POINTING, INDEFINITE, POSSESSED = range(5)  # kinds of determiner
+# Kinds of noun. A general one fits anybody ("la fillette"), and a person has one of each parent.
+SPECIFIC, GENERAL, RANK, RELATIVE, PARENT = range(5)
+
+
+def _each(value: object, words: str) -> dict:
+    return dict.fromkeys(map(fold, words.split()), value)
+
+
+DETERMINERS: dict[str, dict[str, int]] = {
+    "fr": _each(DEFINITE, "le la l les du au aux")
+    | _each(POINTING, "ce cet cette ces")
+    | _each(INDEFINITE, "un une des de d quelque quelques chaque aucun aucune tout toute quel quelle plusieurs")
+    | _each(POSSESSED, "mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs"),
+    "en": _each(DEFINITE, "the")
+    | _each(POINTING, "this that these those")
+    | _each(INDEFINITE, "a an one another some any no every each such several many")
+    | _each(POSSESSED, "my your thy his her its our their"),
+}
+
+# A title gives a gender, and a place in a family: Mrs. Bennet is neither Mr. nor Miss Bennet.
+_TITLES: dict[str, tuple[Gender, str]] = (
+    _each(("masculine", "mr"), "m mr monsieur mister sir lord monseigneur messire maître don signor herr père papa")
+    | _each(("masculine", "mr"), "father daddy oncle tonton uncle roi king duc duke comte count earl marquis baron")
+    | _each(("masculine", "grandfather"), "grand-père papi papy pépé grandpa grandfather")
+    | _each(("masculine", ""), "master prince vicomte chevalier abbé curé cardinal frère brother squire compère")
+    | _each(("feminine", "mrs"), "mme madame mrs madam lady dame mistress signora frau mère maman mother mama tante")
+    | _each(("feminine", "mrs"), "tata aunt auntie reine queen duchesse duchess comtesse countess marquise baronne")
+    | _each(("feminine", "grandmother"), "grand-mère mamie mémé grandma granny grandmother")
+    | _each(("feminine", "miss"), "mlle melle mademoiselle miss")
+    | _each(("feminine", ""), "ms princesse princess vicomtesse sœur soeur sister cousine veuve widow commère")
+    | _each((None, ""), "dr docteur doctor pr prof professeur professor capitaine captain colonel général commandant")
+    | _each((None, ""), "lieutenant major sergent sergeant amiral admiral maréchal juge judge reverend rev parson")
+    | _each((None, ""), "président présidente president ministre minister senator inspecteur inspector cousin")
+)
+CIVIL = set(_each(0, "m mr monsieur mister sir mme madame mrs madam ms mlle melle mademoiselle miss don signor herr"))
+_PARTICLES = set(_each(0, "de d du des la le l of the van von"))
+_FOND = set(_each(0, "pauvre cher chère bon bonne poor dear good"))
+
+_SAME_NOUN = {
+    fold(word): fold(group.split()[0])
+    for group in (
+        "mère maman", "père papa", "grand-mère mamie mémé grand-maman mère-grand bonne-maman", "tante tata tatie",
+        "grand-père papi papy pépé grand-papa", "oncle tonton", "sœur soeur", "mari époux", "docteur médecin dr doctor",
+        "mother mum mom mummy mommy mamma mama", "father dad daddy", "grandmother grandma granny", "aunt auntie",
+        "grandfather grandpa",
+    )
+    for word in group.split()
+}  # fmt: skip
+_NOUNS: dict[str, tuple[int, Gender]] = (
+    {title: (RANK, gender) for title, (gender, _) in _TITLES.items()}
+    | _each((PARENT, "feminine"), "mère grand-mère mother grandmother")
+    | _each((PARENT, "masculine"), "père grand-père father grandfather")
+    | _each((RELATIVE, "feminine"), "sœur tante nièce cousine épouse amie sister aunt niece daughter wife")
+    | _each((RELATIVE, "masculine"), "frère oncle neveu fils mari ami brother uncle nephew son husband")
+    | _each((RELATIVE, None), "cousin friend")
+    | _each((GENERAL, "feminine"), "femme fille fillette dame demoiselle gamine petite vieille madame mademoiselle")
+    | _each((GENERAL, "feminine"), "adolescente malheureuse chérie chère woman girl lady lass maiden madam maam miss")
+    | _each((GENERAL, "masculine"), "homme garçon monsieur gamin petit vieux vieillard bonhomme gars type malheureux")
+    | _each((GENERAL, "masculine"), "adolescent gentilhomme chéri cher man boy gentleman lad fellow guy chap youth sir")
+    | _each((GENERAL, None), "enfant personne créature autre child kid person creature thing dear darling other one")
+)
+
+# Words that tell two people with one noun apart. The first kind makes a new one: "le loup", then "un autre loup".
+_ORDINALS = _each(True, "autre second seconde deuxième troisième quatrième nouveau nouvelle other another third fourth")
+_MARKS = {
+    fold(word): fold(group.split()[0])
+    for group in (
+        "petit petite little small bébé baby", "grand grande gros grosse big", "jeune young younger youngest",
+        "vieux vieil vieille old", "moyen moyenne middle", "premier première first", "aîné aînée elder eldest older",
+        "cadet cadette", "noir noire black", "blanc blanche white", "rouge red", "gris grise grey gray", "bleu bleue blue",
+        "vert verte green", "brun brune brown", "roux rousse", "second seconde deuxième", "autre other another",
+        "troisième third", "quatrième fourth", "nouveau nouvelle",
+    )
+    for word in group.split()
+}  # fmt: skip
+_WORD = re.compile(r"(?:grand|ma)'(?:m[èe]re|am)|[^\W_][\w\u0300-\u036f\xad‐-]*")
+
+
+class Description(NamedTuple):
+    """`head` is the noun, the same for synonyms, and `mark` a word such as "vieux" that sets one apart, or ""."""
+
+    determiner: int
+    head: str
+    kind: int
+    gender: Gender
+    mark: str
+
+    @property
+    def is_another(self) -> bool:
+        return self.mark in _ORDINALS
+
+
+class Name(NamedTuple):
+    """A name's own words, and what its titles say. `status` is a place in a family, such as "mrs", or ""."""
+
+    words: tuple[str, ...]
+    title: str
+    gender: Gender
+    status: str
+
+
+def _words(phrase: str) -> list[str]:
+    return [word for word in map(fold, _WORD.findall(phrase)) if word] or [phrase]
+
+
+@lru_cache(maxsize=2**13)
+def description(phrase: str, lang: str, following: str = "") -> Description:
+    """Read a description in plain spelling. In French the `following` word may be its mark, as in "le chat noir"."""
+    words = _words(phrase)
+    determiner = DETERMINERS[lang].get(words[0], BARE) if len(words) > 1 else BARE
+    head = "father" if (lang, words[-1]) == ("en", "papa") else _SAME_NOUN.get(words[-1], words[-1])
+    kind, gender = _NOUNS.get(head, (SPECIFIC, None))
+    marks = [_MARKS[word] for word in (*words[:-1], fold(following)) if word in _MARKS]
+    return Description(determiner, head, kind, gender, marks[0] if marks and kind != PARENT else "")
+
+
+@lru_cache(maxsize=2**13)
+def name(phrase: str, lang: str) -> Name:
+    """Read a name in plain spelling. One with no word of its own, such as "Maman", is really a description."""
+    words = _words(phrase)
+    title, gender, status = "", None, ""
+    while len(words) > 1 and (words[0] in _FOND or words[0] in _PARTICLES or words[0] in _TITLES):
+        if (word := words.pop(0)) in _TITLES:
+            title, gender, status = word, gender or _TITLES[word][0], status or _TITLES[word][1]
+    if len(words) > 1 and DETERMINERS[lang].get(words[0]) == POSSESSED:
+        return name(" ".join(words[1:]), lang)
+    last = _SAME_NOUN.get(words[-1], words[-1])
+    is_noun = last in _NOUNS and all(word in _MARKS for word in words[:-1]) and (not title or last in _TITLES)
+    own = () if is_noun and title in ("", "monsieur", "madame") else words
+    return Name(tuple(word for word in own if word not in _PARTICLES or len(own) == 1), title, gender, status)

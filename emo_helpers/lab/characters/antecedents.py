@@ -1,0 +1,135 @@
+"""Fit the scorer that traces pronouns, `annotator.characters.ranking`, on the training splits of both LitBanks.
+
+`python -m emo_helpers.lab.characters.antecedents` writes its weights into the package, in under a minute.
+"""
+
+import random
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from emo_helpers.annotator.characters import identifying, ranking
+from emo_helpers.annotator.characters.cast import Cast
+from emo_helpers.annotator.characters.context import Use
+from emo_helpers.annotator.characters.entities import Entity
+from emo_helpers.annotator.characters.mentions import Mention
+from emo_helpers.annotator.characters.ranking import Weights
+from emo_helpers.annotator.characters.tracing import Tracer
+from emo_helpers.annotator.splitting import Span
+from emo_helpers.document import Document, Sentence
+from emo_helpers.lab.data import litbank, litbank_fr
+from emo_helpers.lab.data.works import Work
+
+MAX_MENTIONS = 4000  # of one work, so that three whole novels do not outweigh the rest
+# The network does not always know a word's gender, as the corpus does. These shares of words lose it, or get the other.
+UNKNOWN, WRONG = 0.15, 0.03
+
+
+class Choice(NamedTuple):
+    """The `ranking.features` of one mention's candidates and of "none of them", and which rows are right."""
+
+    rows: np.ndarray
+    right: list[bool]
+
+
+def document_of(work: Work) -> Document:
+    """Return a work as a document with its sentences, and no emotion."""
+    sentences = [Sentence(*span, work.text[slice(*span)], False, [], [], [], {}) for span in work.sentences]
+    return Document(None, work.lang, work.text, sentences, [], [])
+
+
+def blurred(work: Work) -> list[Mention]:
+    """Return a work's mentions with the doubts about gender that the network would have."""
+
+    def one(mention: Mention) -> Mention:
+        draw = random.Random(f"{work.name} {work.text[mention.start : mention.end].lower()}").random()
+        if mention.gender and draw < WRONG:
+            return mention._replace(gender="feminine" if mention.gender == "masculine" else "masculine")
+        return mention._replace(gender=None) if draw < WRONG + UNKNOWN else mention
+
+    return list(map(one, work.mentions))
+
+
+class Lesson:
+    """A work to learn from. Tracing it gives the choices that the scorer would face."""
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.uses = identifying.placed(document_of(work), blurred(work), Cast.of(None))[2][:MAX_MENTIONS]
+        self.chains: Mapping[Span, int] = {item[:2]: item.chain for item in work.references} | {
+            mention[:2]: chain for mention, chain in work.flat
+        }
+
+    def choices(self, weights: Weights | None) -> list[Choice]:
+        """Trace the work with the right answers or, given weights, with their mistakes, which teaches recovery."""
+        found = []
+        chain_of: dict[Entity, int | None] = {}
+        guessed: set[Use] = set()
+
+        def chances(use: Use, candidates: Sequence[Entity], lang: str) -> list[float]:
+            for entity in candidates:
+                if entity.last and not entity.last.pronoun and entity.last not in guessed:
+                    chain_of[entity] = self.chains.get((entity.last.start, entity.last.end))
+            chain = self.chains.get((use.start, use.end))
+            right = [chain is not None and chain_of.get(entity) == chain for entity in candidates]
+            rows = ranking.features(use, candidates, lang)
+            if chain is not None:
+                found.append(Choice(rows, [*right, not any(right)]))
+            answer = ranking.chances_of(rows, weights) if weights else list(map(float, right))
+            if max(answer) > 0.5:
+                guessed.add(use)
+            return answer
+
+        Tracer(self.work.text, self.uses, self.work.lang, Cast.of(None), chances)
+        return found
+
+
+def fit(choices: Sequence[Choice], hidden: int = 32, epochs: int = 6, decay: float = 0.3, seed: int = 0) -> Weights:
+    """Maximise the probability of the right rows, with Adam, weight decay and a falling rate."""
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(len(choices))
+    batches = [_batch([choices[i] for i in part]) for part in np.array_split(order, max(len(order) // 128, 1))]
+    weights = rng.normal(0, 0.05, (ranking.VECTORS, hidden)).astype("f"), rng.normal(0, 0.3, hidden).astype("f")
+    moments = [(np.zeros_like(one), np.zeros_like(one)) for one in weights]
+    steps = np.concatenate([rng.permutation(len(batches)) for _ in range(epochs)])
+    for step, number in enumerate(steps, 1):
+        rate = 0.01 * (1 - step / len(steps))
+        for values, slope, (mean, square) in zip(weights, _slopes(weights, *batches[number]), moments, strict=True):
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope**2 - square)
+            values -= rate * (mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-6) + decay * values)
+    return weights
+
+
+def _batch(choices: Sequence[Choice]) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+    """Return the rows as a matrix of zeros and ones, which rows are right, and the choice that each is in."""
+    rows = np.concatenate([choice.rows for choice in choices])
+    starts = np.arange(len(rows) + 1) * rows.shape[1]
+    matrix = sparse.csr_array((np.ones(rows.size, "f"), rows.ravel(), starts), (len(rows), ranking.VECTORS))
+    groups = np.repeat(np.arange(len(choices)), [len(choice.rows) for choice in choices])
+    return matrix, np.concatenate([choice.right for choice in choices]), groups
+
+
+def _slopes(weights: Weights, matrix: sparse.csr_array, right: np.ndarray, groups: np.ndarray) -> Weights:
+    vectors, output = weights
+    states = np.maximum(matrix @ vectors, 0)
+    odds = np.exp(states @ output)
+    wanted = odds * right
+    errors = (odds / np.bincount(groups, odds)[groups] - wanted / np.bincount(groups, wanted)[groups]).astype("f")
+    errors /= groups[-1] + 1
+    return matrix.T @ (np.outer(errors, output) * (states > 0)), errors @ states
+
+
+def learn(works: Sequence[Work]) -> Weights:
+    """Fit once on the right answers, then again on these and on the states that the first scorer's answers lead to."""
+    lessons = list(map(Lesson, works))
+    choices = [choice for lesson in lessons for choice in lesson.choices(None)]
+    first = fit(choices)
+    return fit(choices + [choice for lesson in lessons for choice in lesson.choices(first)], epochs=4)
+
+
+if __name__ == "__main__":
+    vectors, output = learn(litbank.load("train") + litbank_fr.load("train"))
+    np.savez(ranking.WEIGHTS, vectors=vectors, output=output)
