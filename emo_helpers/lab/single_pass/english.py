@@ -91,7 +91,7 @@ class English:
         return thresholds, f1[scoring.HEADLINES].to_dict()
 
     def predict(self, annotator: Annotator, splits: Sequence[str]) -> Outcome:
-        scores, details = stored.tables(scoring.predict(annotator, part(self.texts, *splits)))
+        scores, details = stored.tables(scoring.predict(annotator, part(self.texts, *splits)), labels=True)
         return Outcome(scores, details=details)
 
     def challenge(self) -> "English":

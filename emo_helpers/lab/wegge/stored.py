@@ -23,12 +23,16 @@ def data_of(texts: Sequence[Text]) -> Data:
     return Data({split: fingerprint(part(texts, split)) for split in SPLITS})
 
 
-def tables(detected: Found, on_gold: Found | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return a run's scores and details. A reference span is stored as its number in the text, not as offsets."""
+def tables(detected: Found, on_gold: Found | None = None, labels: bool = False) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return a run's scores and details. A reference span is stored as its number in the text, not as offsets.
+
+    `labels` stores the labels too, for a system whose labels do not follow from these scores alone.
+    """
     rows = [(name, *(one.span or (-1, -1)), -1, one) for name, people in detected.items() for one in people]
     rows += [(name, -1, -1, i, one) for name, people in (on_gold or {}).items() for i, one in enumerate(people)]
     scores = pd.DataFrame([row[-1].degrees for row in rows], columns=FEELINGS)
-    return scores, pd.DataFrame([row[:-1] for row in rows], columns=["text_id", "start", "end", "gold"])
+    details = pd.DataFrame([row[:-1] for row in rows], columns=["text_id", "start", "end", "gold"])
+    return scores, details.assign(labels=[",".join(sorted(row[-1].labels)) for row in rows]) if labels else details
 
 
 def found(run: Run, texts: Sequence[Text], *, gold_spans: bool = False, tuned: bool = False) -> Found:
@@ -39,10 +43,10 @@ def found(run: Run, texts: Sequence[Text], *, gold_spans: bool = False, tuned: b
         if row.text_id in by_id and gold_spans == (row.gold >= 0):
             predicted = (row.start, row.end) if row.start >= 0 else None
             span = by_id[row.text_id].people[row.gold].span if gold_spans else predicted
-            people[row.text_id].append(Person(span, degrees=degrees))
+            people[row.text_id].append(Person(span, frozenset(getattr(row, "labels", "").split(",")), degrees))
     if not tuned:
         return scoring.decide(people)
-    decided = scoring.decide(people, run.notes["thresholds"])
+    decided = people if "labels" in run.details else scoring.decide(people, run.notes["thresholds"])
     return {name: [replace(one, labels=with_an_emotion(one.labels)) for one in some] for name, some in decided.items()}
 
 
