@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emo_helpers.errors import EmoError, UnavailableError
-from emo_helpers.lab.data import model_labelled, public
+from emo_helpers.lab.data import goemotions, model_labelled, public
 from emo_helpers.lab.data.model_labelled import Passage, Quote, Unit
 from emo_helpers.lab.data.model_labelled.offsets import Unspaced
 from emo_helpers.labels import CATEGORIES, MODES
@@ -71,6 +71,24 @@ def test_a_file_is_downloaded_once_from_its_commit(no_corpora, tmp_path, monkeyp
         with pytest.raises(UnavailableError, match="404"):
             public.read(replace(FILE, path="absent.md"))
         site.shutdown()
+
+
+def test_a_labelled_corpus_is_absent_until_each_file_of_the_split_is_downloaded(no_corpora, tmp_path, monkeypatch):
+    [file] = public.listed("goemotions", "validation")
+    served = tmp_path / "site" / file.repository / file.commit / file.path
+    served.parent.mkdir(parents=True)
+    served.write_text("What a fine kettle\t0\tabc\n", encoding="utf-8")
+    assert "goemotions.zip" in public.absence("goemotions", "validation")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as site:
+        threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setattr(public, "HOST", f"http://127.0.0.1:{site.server_port}")
+        assert [one.text for one in goemotions.load("validation")] == ["What a fine kettle"]
+        site.shutdown()
+    assert public.absence("goemotions", "validation") is None
+    assert public.absence("goemotions")
+    assert file.name not in public.files("en")
+    with pytest.raises(EmoError, match="Unknown split 'dev'"):
+        goemotions.load("dev")
 
 
 def test_an_absent_or_incomplete_archive_is_named(pack):

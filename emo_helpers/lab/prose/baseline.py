@@ -38,7 +38,7 @@ def predict(training: Sequence[Marked], validation: Corpus, test: Corpus) -> lis
             model.fit(known[rated], gold)
             for table, seen in zip(scores, unseen, strict=True):
                 table[label] = model.predict_proba(seen)[:, 1]
-    thresholds = {}
+    thresholds: dict[str, float] = {}
     for labels in (["emotional"], list(about.categories)):
         thresholds |= dict.fromkeys(labels, _best_threshold(validation, scores[0][labels]))
     return [_outcome(table, thresholds) for table in scores]

@@ -13,11 +13,16 @@ from emo_helpers.lab.data import alm, goemotions, model_labelled, reman
 from emo_helpers.lab.data.marked import Marked, Rating
 from emo_helpers.lab.data.sentences import Data
 from emo_helpers.lab.identity import digest
-from emo_helpers.labels import MERGED
+from emo_helpers.labels import IN_ENGLISH
 
 FIVE = ("anger", "disgust", "fear", "joy", "sadness")  # the emotions that all the English corpora have
 NEUTRAL = "neutral"
-_IN_ENGLISH = MERGED | {"embarrassment": "shame", "admiration": "joy", "jealousy": "other"}
+# The kind of text in each source of EmoTextToKids.
+SOURCES = {
+    **dict.fromkeys(["PtitLibe", "Albert_dataset"], "children's news"),
+    "LitteratureJeunesse": "children's fiction",
+    "CorpusCovid": "children's texts on Covid",
+}
 
 
 class Text(NamedTuple):
@@ -101,7 +106,7 @@ def _novels(split: str) -> Iterator[Text]:
 
 def _passages(lang: str, split: str) -> Iterator[Text]:
     """Rate each sentence by its units. A denied one gives it no label."""
-    renamed, categories = _IN_ENGLISH if lang == "en" else {}, SCHEMES[lang].CATEGORIES
+    renamed, categories = IN_ENGLISH if lang == "en" else {}, SCHEMES[lang].CATEGORIES
     for number, passage in enumerate(model_labelled.load(lang, [split])):
         ratings = []
         for start, end in passage.sentences:
@@ -109,7 +114,12 @@ def _passages(lang: str, split: str) -> Iterator[Text]:
             felt = {renamed.get(name, name) for unit in units for name in unit.categories}
             shares = {"emotional": float(bool(felt)), **{name: float(name in felt) for name in categories}}
             ratings.append(Rating((start, end), shares))
-        yield _as_rated(Marked(passage.text, passage.sentences, ratings, passage.units), number, passage.kind)
+        yield _as_rated(Marked(passage.text, passage.sentences, ratings, passage.units), number, _broad(passage.kind))
+
+
+def _broad(kind: str) -> str:
+    """Join kinds of text, most of which have too few held-out passages for an interval."""
+    return "modern stories" if "modern" in kind else "older fiction" if "fiction" in kind else "non-fiction"
 
 
 def _model_labelled(lang: str) -> About:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -10,9 +11,11 @@ from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.lab.prose import corpora, predicting
 from emo_helpers.lab.prose.corpora import NEUTRAL, Corpus
+from emo_helpers.labels import CATEGORIES
 
 PRESENCE, MACRO, MICRO, UNITS, DENIED = "presence", "categories, macro", "categories, micro", "units", "denied"
 FLAGGED = "neutral flagged"
+ALL = "all"
 HEADLINES = (PRESENCE, MACRO, MICRO, FLAGGED, UNITS, DENIED)
 
 
@@ -50,6 +53,28 @@ def score(corpus: Corpus, details: pd.DataFrame, kind: str | None = None) -> pd.
     return scores[scores["support"] > 0]
 
 
+def by_kind(corpus: Corpus, details: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Score each kind of text and, if there are several, `ALL` of them."""
+    kinds = sorted(set(corpus.rows["kind"]))
+    whole = {ALL: score(corpus, details)} if len(kinds) > 1 else {}
+    return whole | {kind: score(corpus, details, kind) for kind in kinds}
+
+
+def by_source(rows: pd.DataFrame, sources: Mapping[int, str], said: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Do the same for decisions on rows of the French paper's corpus, given the source of each `text_id`."""
+    kinds = rows["text_id"].map(sources).replace(corpora.SOURCES)
+    names = {"task A": PRESENCE, metrics.PRESENT: MACRO, MICRO: MICRO}
+    scores = {kind: metrics.score(some, [said], pools={MICRO: CATEGORIES}) for kind, some in rows.groupby(kinds)}
+    return {str(kind): one[one.index.isin(names, "label")].rename(index=names) for kind, one in scores.items()}
+
+
+def difference(corpus: Corpus, first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """Return the scores of one prediction's `labels` minus another's, with paired intervals."""
+    marked, means, pools = _columns(corpus, corpus.rows)
+    one, other = (_guessed(corpus, [decisions(corpus, side)] * len(corpus.references)) for side in (first, second))
+    return _named(metrics.difference(marked, [one], [other], means, pools), [*means, *pools])
+
+
 def agreement(corpus: Corpus) -> pd.DataFrame:
     """Score each of two annotators against the other."""
     return _score_rows(corpus, corpus.rows, [table == 1 for table in reversed(corpus.references)])
@@ -61,7 +86,7 @@ def headlines(scores: pd.DataFrame) -> pd.DataFrame:
     return main.loc[[label for label in HEADLINES if label in main.index]]
 
 
-def table(scores: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def table(scores: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
     """Write out the headlines with their intervals, a row for each of `scores`."""
     written = pd.DataFrame({name: metrics.with_interval(headlines(one)) for name, one in scores.items()})
     return written.reindex(list(HEADLINES)).dropna(how="all").fillna(metrics.MISSING).T.rename_axis(columns=None)
@@ -74,31 +99,44 @@ def summary(annotator: Annotator, split: str = "validation") -> pd.DataFrame:
 
 
 def _score_rows(corpus: Corpus, rows: pd.DataFrame, said: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Give each annotator's labels columns of their own, so that all are scored on the same draws of texts."""
-    categories = corpus.about.categories
-    gold, guessed = {}, {}
-    for number, (reference, on) in enumerate(zip(corpus.references, said, strict=True), 1):
-        for label in ("emotional", *categories):
-            gold[f"{label} {number}"] = reference[label] == 1
-            guessed[f"{label} {number}"] = on[label] & reference[label].notna()
-        if NEUTRAL in reference:
-            gold[FLAGGED], guessed[FLAGGED] = reference[NEUTRAL] == 1, on["emotional"]
-    marked = pd.DataFrame(gold).loc[rows.index]
+    marked, means, pools = _columns(corpus, rows)
+    scores = metrics.score(marked, [_guessed(corpus, said)], means, pools)
+    return _named(scores, [*means, *pools])
 
-    def present(labels: Sequence[str], numbers: Sequence[int]) -> list[str]:
+
+def _named(scores: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
+    flagged = scores[scores.index.isin([(FLAGGED, "recall")])].rename(index={"recall": "share"})
+    return pd.concat([scores.loc[labels], flagged])
+
+
+def _columns(corpus: Corpus, rows: pd.DataFrame) -> tuple[pd.DataFrame, metrics.Groups, metrics.Groups]:
+    """Give each annotator's labels columns of their own, so that all are scored on the same draws of texts.
+
+    Return them with the columns of each mean, and of each pool.
+    """
+    categories, everyone = corpus.about.categories, range(1, len(corpus.references) + 1)
+    marked = pd.concat([corpus.references[n - 1].add_suffix(f" {n}") == 1 for n in everyone], axis=1)
+    marked = marked.loc[rows.index].rename(columns={f"{NEUTRAL} 1": FLAGGED}).assign(text_id=rows["text_id"])
+
+    def present(labels: Sequence[str], numbers: Sequence[int] = everyone) -> list[str]:
         return [name for label in labels for number in numbers if marked[name := f"{label} {number}"].any()]
 
-    everyone = range(1, len(said) + 1)
-    means = {PRESENCE: present(["emotional"], everyone), MACRO: present(categories, everyone)}
-    means |= {label: present([label], everyone) for label in categories}
-    for number in everyone if len(said) > 1 else ():
+    means = {PRESENCE: present(["emotional"]), MACRO: present(categories)}
+    means |= {label: present([label]) for label in categories}
+    for number in everyone if len(everyone) > 1 else ():
         means[f"{PRESENCE}, annotator {number}"] = present(["emotional"], [number])
         means[f"{MACRO}, annotator {number}"] = present(categories, [number])
-    means = {name: members for name, members in means.items() if members}
     pools = {MICRO: [f"{label} {number}" for label in categories for number in everyone]}
-    scores = metrics.score(marked.assign(text_id=rows["text_id"]), [pd.DataFrame(guessed)], means, pools)
-    flagged = scores[scores.index.isin([(FLAGGED, "recall")])].rename(index={"recall": "share"})
-    return pd.concat([scores.loc[[*means, *pools]], flagged])
+    return marked, {name: members for name, members in means.items() if members}, pools
+
+
+def _guessed(corpus: Corpus, said: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Lay decisions out like `_columns`. One on a label that the corpus leaves unknown is neither right nor wrong."""
+    guessed = {FLAGGED: said[0]["emotional"]} if NEUTRAL in corpus.references[0] else {}
+    for number, (reference, on) in enumerate(zip(corpus.references, said, strict=True), 1):
+        for label in ("emotional", *corpus.about.categories):
+            guessed[f"{label} {number}"] = on[label] & reference[label].notna()
+    return pd.DataFrame(guessed)
 
 
 def _unit_events(corpus: Corpus, rows: pd.DataFrame, found: pd.Series) -> Iterator[tuple[object, str, bool, bool]]:

@@ -1,4 +1,4 @@
-"""The scorecard: every figure of both papers, beside ours where there is one."""
+"""The scorecard: every figure of both papers, beside ours where there is one, and our scores by kind of text."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +12,9 @@ from emo_helpers.lab.data.sentences import SPLITS, sizes, split_of, word_counts
 from emo_helpers.lab.etienne import interaction, lexicons
 from emo_helpers.lab.etienne.confusion import mean_confusion
 from emo_helpers.lab.etienne.prompting import experiments as prompting
+from emo_helpers.lab.prose import scoring as prose
+from emo_helpers.lab.prose.corpora import Corpus
+from emo_helpers.lab.prose.stored import BUNDLED, TFIDF
 from emo_helpers.lab.report import papers
 from emo_helpers.lab.report.papers import ETIENNE, WEGGE
 from emo_helpers.lab.runs import Run, titled
@@ -22,6 +25,8 @@ from emo_helpers.labels import APPRAISALS, CATEGORIES_OF_TYPE, EMOTIONS, LABELS,
 KEY = ["paper", "table", "system", "label", "metric"]
 COLUMNS = [*KEY, "paper_value", "value", "ci_low", "ci_high", "encoder", "seeds", "status"]
 TASK_NAMES = [f"task {task}" for task in TASKS]
+WITH_PRESENT = [*TASK_NAMES, metrics.PRESENT]
+ANNOTATORS, FRENCH_CORPUS = "one annotator against the other", "EmoTextToKids"
 MEAN_F1 = "mean of the labels' f1"
 _ALL_TASKS = "".join(TASKS)
 _BY_TABLE = {
@@ -41,7 +46,7 @@ class Scorecard:
         self, paper: str, table: str, system: str, figures: pd.DataFrame, runs: Sequence[Run], against: str = ""
     ) -> None:
         """Add figures indexed by label and metric. `against` names the paper's system that they stand beside."""
-        about = {"status": "reproduced"}
+        about = {"status": "ours" if system == ANNOTATORS else "reproduced"}
         if runs:
             about = {"status": runs[0].experiment.status, "encoder": runs[0].experiment.detail}
         rows = figures.filter(["value", "ci_low", "ci_high"]).rename_axis(["label", "metric"]).reset_index()
@@ -54,7 +59,7 @@ class Scorecard:
         beside = theirs.rename(columns={"system": "against"})
         ours = pd.concat(self.parts).merge(beside, "left", on=["paper", "table", "against", "label", "metric"])
         table = pd.concat([ours, theirs.assign(status="quoted")]).drop_duplicates(KEY)
-        table["number"] = table["table"].str.extract(r"(\d+)", expand=False).astype(int)
+        table["number"] = table["table"].str.extract(r"(\d+)", expand=False).astype(float)
         table = table.sort_values(["paper", "number", "table"], kind="stable", ignore_index=True)
         return table.reindex(columns=COLUMNS).astype({"seeds": "Int64"}).round(5)
 
@@ -99,20 +104,24 @@ def add_french(card: Scorecard, corpus: pd.DataFrame, system: str, runs: Sequenc
     if prompting.is_prompted(first):
         if prompting.is_large_enough(first):
             scores, against = prompting.score(first, corpus), against.replace(prompting.PREFIX, "gpt-3.5-")
-            card.add(ETIENNE, "5", system, scores.loc[TASK_NAMES], runs, against)
+            card.add(ETIENNE, "5", system, _tasks(scores), runs, against)
             card.add(ETIENNE, "13", system, scores.loc[list(LABELS)], runs, against)
     elif set(POLARITIES) <= set(first.scores):
         card.add(ETIENNE, "7", system, _table_7(test, [run.decisions(test) for run in runs]), runs, against)
     elif first.covers(test):
         scores = metrics.score(test, [run.decisions(test) for run in runs])
-        card.add(ETIENNE, "5", system, scores[scores.index.isin(TASK_NAMES, level="label")], runs, against)
+        card.add(ETIENNE, "5", system, _tasks(scores), runs, against)
+
+
+def _tasks(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores[scores.index.isin(WITH_PRESENT, level="label")]
 
 
 def add_tuned(card: Scorecard, corpus: pd.DataFrame, system: str, runs: Sequence[Run]) -> None:
     """Table 5 with thresholds from validation, which the paper does not use and the single-pass model does."""
     test, validation = split_of(corpus, "test"), split_of(corpus, "validation")
     scores = metrics.score(test, [run.decisions(test, run.thresholds(validation)) for run in runs])
-    card.add(ETIENNE, "5", f"{system}, tuned", scores.loc[TASK_NAMES], as_ours(runs), system)
+    card.add(ETIENNE, "5", f"{system}, tuned", _tasks(scores), as_ours(runs), system)
 
 
 def as_ours(runs: Sequence[Run]) -> list[Run]:
@@ -124,7 +133,7 @@ def add_model(card: Scorecard, test: pd.DataFrame, system: str, runs: Sequence[R
     """Every table in which the paper scores its own model."""
     decisions = [run.decisions(test) for run in runs]
     scores = metrics.score(test, decisions, {"categories": CATEGORIES_OF_TYPE["basic"]})
-    tables = {"5": scores.loc[TASK_NAMES], "6": scores.loc[[("categories", "f1")]], "9": scores.loc[list(LABELS)]}
+    tables = {"5": _tasks(scores), "6": scores.loc[[("categories", "f1")]], "9": scores.loc[list(LABELS)]}
     tables["7"] = _table_7(test, decisions)
     for table, of in [("10b", "mode"), ("10c", "category")]:
         tables[table] = interaction.pair_scores(test, interaction.sentence_pairs(test), decisions, of)
@@ -179,6 +188,46 @@ def add_other_english(card: Scorecard, lab: Workspace, shown: Sequence[list[Run]
             add_experiencers(card, title, texts, [stored.pooled(runs, texts, tuned=tuned)], runs)
 
 
+def add_prose(card: Scorecard, corpus: Corpus, systems: Mapping[str, Run]) -> None:
+    """Add a table for each kind of text in a corpus of real prose, under the paper of its language."""
+    paper = ETIENNE if corpus.about.lang == "fr" else WEGGE
+    for system, run in systems.items():
+        _add_kinds(card, paper, corpus.name, system, prose.by_kind(corpus, run.details), [run])
+    if len(corpus.references) == 2:
+        _add_kinds(card, paper, corpus.name, ANNOTATORS, {corpus.texts[0].kind: prose.agreement(corpus)}, [])
+
+
+def add_sources(card: Scorecard, corpus: pd.DataFrame, sources: Mapping[int, str], model: Run, tfidf: Run) -> None:
+    """Do the same for the French paper's corpus. Like our model, the baseline has its thresholds from validation."""
+    test, thresholds = split_of(corpus, "test"), tfidf.thresholds(split_of(corpus, "validation"))
+    for system, run, said in [
+        (BUNDLED, model, model.decisions(test)),
+        (TFIDF, tfidf, tfidf.decisions(test, thresholds)),
+    ]:
+        _add_kinds(card, ETIENNE, FRENCH_CORPUS, system, prose.by_source(test, sources, said), [run])
+
+
+def _add_kinds(
+    card: Scorecard, paper: str, corpus: str, system: str, kinds: Mapping[str, pd.DataFrame], runs: Sequence[Run]
+) -> None:
+    for kind, scores in kinds.items():
+        main = scores.index.get_level_values("label").str.startswith(prose.HEADLINES)  # each annotator's too
+        card.add(paper, f"{corpus}: {kind}", system, scores[main], runs)
+
+
+def by_kind(table: pd.DataFrame, *, by_people: bool) -> pd.DataFrame:
+    """Return the figures on real prose, labelled by people or by a model: a row per corpus, kind and system."""
+    rows = table[table["table"].str.contains(": ") & table["metric"].isin(["f1", "share"])]
+    rows = rows[rows["label"].isin(prose.HEADLINES) & (rows["table"].str.startswith("model-labelled") != by_people)]
+    if rows.empty:
+        return rows
+    names = rows["table"].str.extract("(?P<corpus>.*): (?P<kind>.*)").join(rows[["system", "label"]])
+    index = pd.MultiIndex.from_frame(names)
+    written = metrics.with_interval(rows.set_axis(index)).unstack().rename_axis(columns=None)
+    labels = [label for label in prose.HEADLINES if label in written]
+    return written.loc[index.droplevel("label").unique(), labels].fillna(metrics.MISSING)
+
+
 def _cells(grid: pd.DataFrame) -> pd.DataFrame:
     return grid.stack().to_frame("value")
 
@@ -190,7 +239,7 @@ def verdict(figures: pd.DataFrame, reference: pd.Series | float = 0.0) -> pd.Ser
 
 
 HEADLINES = {
-    ETIENNE: ("French, test macro-F1", ["triplets", "triplets, tuned", "single-pass"], TASK_NAMES),
+    ETIENNE: ("French, test macro-F1", ["triplets", "triplets, tuned", "single-pass"], WITH_PRESENT),
     WEGGE: ("English, cross-validated F1", ["pipeline, cross-validated", "joint, cross-validated"], scoring.HEADLINES),
 }
 
