@@ -21,6 +21,7 @@ class Entity:
     spelling: str | None = None  # the first proper name that the text gives
     into: "Entity | None" = None  # whom this one turned out to be
     heads: set[str] = field(default_factory=set)  # the nouns that have described them
+    apart: set["Entity"] = field(default_factory=set)  # whose mother or friend they are, and so who they are not
     last: Use | None = None
     last_told: Use | None = None  # outside speech
     last_subject: Use | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from emo_helpers.annotator.characters import completing, context, listing, quotes, speakers, voices
+from emo_helpers.annotator.characters import completing, context, listing, merging, quotes, speakers, voices
 from emo_helpers.annotator.characters.cast import Cast, Given
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.entities import Entity
@@ -34,6 +34,7 @@ def identify(document: Document, mentions: Sequence[Mention], cast: Given | Cast
     if not (uses or speech or document.experiencers):
         return replace(document, identified=True)
     tracer = Tracer(document.text, uses, document.lang, cast)
+    merging.merge(tracer)
     saying = voices.settle(tracer, speech, flat) if speech else []
     feelings = Feelings(document, tracer, context.stretches(speech), saying)
     feeling = [people[0] if people else None for people in feelings.people]

@@ -73,6 +73,22 @@ _NOUNS: dict[str, tuple[int, Gender]] = (
     | _each((GENERAL, None), "enfant personne créature autre child kid person creature thing dear darling other one")
 )
 
+_YOUNG = set(_each(0, "enfant fille fillette gamin gamine garçon petit petite demoiselle child kid girl boy lad lass"))
+_OLD = set(_each(0, "vieux vieille vieillard dame monsieur bonhomme madame"))
+ANIMALS = set(
+    _each(
+        0, "loup renard chat chatte chien chienne lapin lièvre ours lion tigre singe éléphant souris rat cochon poule"
+    )
+    | _each(
+        0, "coq canard oie oiseau corbeau chèvre mouton agneau vache âne cheval tortue grenouille crocodile serpent"
+    )
+    | _each(
+        0, "poisson fourmi hyène dragon ogre géant fée sorcière monstre wolf fox cat dog rabbit hare bear tiger pig"
+    )
+    | _each(0, "monkey mouse hen cock duck goose bird crow goat sheep lamb cow donkey horse tortoise turtle frog snake")
+    | _each(0, "fish ant hyena giant fairy witch monster")
+)
+
 # Words that tell two people with one noun apart. The first kind makes a new one: "le loup", then "un autre loup".
 _ORDINALS = _each(True, "autre second seconde deuxième troisième quatrième nouveau nouvelle other another third fourth")
 _MARKS = {
@@ -97,6 +113,13 @@ class Description(NamedTuple):
     kind: int
     gender: Gender
     mark: str
+
+    @property
+    def age(self) -> int:
+        """0 for the young, 2 for the old, and otherwise 1."""
+        return (
+            0 if self.head in _YOUNG or self.mark in ("petit", "jeune") else 2 if {self.head, self.mark} & _OLD else 1
+        )
 
     @property
     def is_another(self) -> bool:

@@ -9,9 +9,9 @@ from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.descriptions import Holder, Holders
 from emo_helpers.annotator.characters.entities import LEAN, SURE, Entity
 
-LIKELY_PRONOUN = 0.3  # below this probability, a pronoun is nobody's
-LIKELY_DESCRIPTION = 0.5
-SCENE = 30  # sentences for which "l'homme" is still the man who was just brought in
+LIKELY = 0.15  # below this probability, a pronoun is nobody's
+STAY = 3  # sentences for which each mention keeps someone in mind
+SCENE = 30  # sentences for which "l'homme" is still the same man
 _MEMORY = 40  # people, the latest first, among whom candidates are sought
 
 Chances = Callable[[Use, Sequence[Entity], str], list[float]]
@@ -64,22 +64,27 @@ class Tracer:
             return self.narrator.root if person == 1 and use.quote is None and not use.plural else None
         if case == pronouns.RELATIVE or (case == pronouns.REFLEXIVE and not use.gender and not use.plural):
             return self.at(index - 1) if index and self.uses[index - 1].sentence == use.sentence else None
-        return self._likeliest(use, LIKELY_PRONOUN)
-
-    def _likeliest(
-        self, use: Use, threshold: float, also: Entity | None = None, without: Entity | None = None
-    ) -> Entity | None:
-        sign = LEAN[use.gender]
-        recent = islice(reversed(self._recent[use.plural]), _MEMORY)
-        fitting = (one for one in recent if sign * one.lean > -SURE and one is not without)
-        candidates = list(islice(fitting, ranking.MAX_CANDIDATES))
-        if also and also.last and also not in candidates:
-            candidates.append(also)
-        if not candidates:
+        if not (candidates := self._candidates(use)):
             return None
         chances = self.chances(use, candidates, self.lang)
         best = max(chances)
-        return candidates[chances.index(best)] if best >= threshold else None
+        return candidates[chances.index(best)] if best >= LIKELY else None
+
+    def _candidates(self, use: Use) -> list[Entity]:
+        """Return the latest people who fit a pronoun's gender and number. Passers-by are soon forgotten."""
+        sign, recent = LEAN[use.gender], self._recent[use.plural]
+        candidates, forgotten = [], []
+        for entity in islice(reversed(recent), _MEMORY):
+            assert entity.last
+            if use.sentence - entity.last.sentence > STAY * (entity.count + 2 * bool(entity.named)):
+                forgotten.append(entity)
+            elif sign * entity.lean > -SURE:
+                candidates.append(entity)
+                if len(candidates) == ranking.MAX_CANDIDATES:
+                    break
+        for entity in forgotten:
+            del recent[entity]
+        return candidates
 
     def _named(self, use: Use) -> Entity:
         if use.words in self.imposed:
@@ -157,20 +162,17 @@ class Tracer:
         if read.determiner == nouns.INDEFINITE:
             if read.kind == nouns.GENERAL or read.is_another or known and known.named:
                 holder = None
-        elif (
-            _is_vague(read, use, place, holder)
-            and (found := self._likeliest(use, LIKELY_DESCRIPTION, known, owner))
-            and found is not known
-        ):
-            found.heads.add(read.head)
-            return found
+        elif holder and read.kind == nouns.GENERAL and place is None and use.sentence - holder.sentence > SCENE:
+            holder = None
         if not holder:
             lean = SURE * LEAN[read.gender] or 2 * LEAN[use.gender]
-            holder = Holder(Entity(lean, use.plural), is_introduced=read.determiner == nouns.INDEFINITE)
+            holder = Holder(Entity(lean, use.plural))
         self.holders.note(noun, holder, read.mark, owner, use.sentence)
         if place is not None and not owner and use.quote is not None:
             self.owned.append((index, place, holder))
         holder.entity.root.heads.add(read.head)
+        if owner:
+            holder.entity.root.apart.add(owner)
         return holder.entity.root
 
     def settle_owners(self) -> None:
@@ -193,12 +195,3 @@ class Tracer:
 def _noun(read: nouns.Description, use: Use, owner: object) -> str:
     """Return the key of a noun. "Sa femme" is not "la femme", nor "les souris" "la souris"."""
     return read.head + "'s" * (read.kind == nouns.GENERAL and owner is not None) + "+" * use.plural
-
-
-def _is_vague(read: nouns.Description, use: Use, owner: int | None, holder: Holder | None) -> bool:
-    """Say whether a description may be a new way to speak of someone, as "la fillette" may and "le loup" may not."""
-    if use.plural or read.is_another or owner is not None or read.kind not in (nouns.GENERAL, nouns.RANK):
-        return False
-    if holder and (holder.is_introduced and use.sentence - holder.sentence <= SCENE):
-        return False
-    return not (holder and read.kind == nouns.RANK and holder.entity.root.named)

@@ -4,18 +4,20 @@
 """
 
 import random
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from emo_helpers.annotator.characters import identifying, ranking
+from emo_helpers.annotator.characters import identifying, merging, ranking
 from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.entities import Entity
 from emo_helpers.annotator.characters.mentions import Mention
-from emo_helpers.annotator.characters.ranking import Weights
+from emo_helpers.annotator.characters.scorer import Scorer, Weights
 from emo_helpers.annotator.characters.tracing import Tracer
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.document import Document, Sentence
@@ -62,36 +64,51 @@ class Lesson:
             mention[:2]: chain for mention, chain in work.flat
         }
 
-    def choices(self, weights: Weights | None) -> list[Choice]:
-        """Trace the work with the right answers or, given weights, with their mistakes, which teaches recovery."""
-        found = []
+    def choices(self, weights: Weights | None) -> tuple[list[Choice], list[Choice]]:
+        """Return the choices for pronouns and for descriptions, after right answers or those that `weights` give."""
+        found: list[Choice] = []
         chain_of: dict[Entity, int | None] = {}
-        guessed: set[Use] = set()
 
         def chances(use: Use, candidates: Sequence[Entity], lang: str) -> list[float]:
             for entity in candidates:
-                if entity.last and not entity.last.pronoun and entity.last not in guessed:
-                    chain_of[entity] = self.chains.get((entity.last.start, entity.last.end))
-            chain = self.chains.get((use.start, use.end))
-            right = [chain is not None and chain_of.get(entity) == chain for entity in candidates]
+                if entity.last and not entity.last.pronoun:
+                    chain_of[entity] = self.chain(entity.last)
             rows = ranking.features(use, candidates, lang)
-            if chain is not None:
-                found.append(Choice(rows, [*right, not any(right)]))
-            answer = ranking.chances_of(rows, weights) if weights else list(map(float, right))
-            if max(answer) > 0.5:
-                guessed.add(use)
-            return answer
+            choice = _choice(rows, self.chain(use), map(chain_of.get, candidates))
+            found.extend(filter(None, [choice]))
+            if weights or not choice:
+                return ranking.SCORER.chances(rows, weights) if weights else [0.0]
+            return list(map(float, choice.right[:-1]))
 
-        Tracer(self.work.text, self.uses, self.work.lang, Cast.of(None), chances)
-        return found
+        tracer = Tracer(self.work.text, self.uses, self.work.lang, Cast.of(None), chances)
+        votes: dict[Entity, Counter[int | None]] = defaultdict(Counter)
+        for index, use in enumerate(self.uses):
+            if entity := tracer.at(index):
+                votes[entity][self.chain(use)] += 1 if use.pronoun else 3
+        commonest = {entity: counts.most_common(1)[0][0] for entity, counts in votes.items()}
+        merges = (
+            _choice(rows, commonest[entity], map(commonest.get, candidates))
+            for entity, candidates, rows in merging.questions(tracer)
+        )
+        return found, list(filter(None, merges))
+
+    def chain(self, use: Use) -> int | None:
+        return self.chains.get((use.start, use.end))
 
 
-def fit(choices: Sequence[Choice], hidden: int = 32, epochs: int = 6, decay: float = 0.3, seed: int = 0) -> Weights:
+def _choice(rows: np.ndarray, chain: int | None, candidates: Iterable[int | None]) -> Choice | None:
+    right = [other == chain for other in candidates]
+    return None if chain is None else Choice(rows, [*right, not any(right)])
+
+
+def fit(
+    size: int, choices: Sequence[Choice], hidden: int = 32, epochs: int = 6, decay: float = 0.3, seed: int = 0
+) -> Weights:
     """Maximise the probability of the right rows, with Adam, weight decay and a falling rate."""
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(choices))
-    batches = [_batch([choices[i] for i in part]) for part in np.array_split(order, max(len(order) // 128, 1))]
-    weights = rng.normal(0, 0.05, (ranking.VECTORS, hidden)).astype("f"), rng.normal(0, 0.3, hidden).astype("f")
+    batches = [_batch(size, [choices[i] for i in part]) for part in np.array_split(order, max(len(order) // 128, 1))]
+    weights = rng.normal(0, 0.05, (size, hidden)).astype("f"), rng.normal(0, 0.3, hidden).astype("f")
     moments = [(np.zeros_like(one), np.zeros_like(one)) for one in weights]
     steps = np.concatenate([rng.permutation(len(batches)) for _ in range(epochs)])
     for step, number in enumerate(steps, 1):
@@ -103,11 +120,11 @@ def fit(choices: Sequence[Choice], hidden: int = 32, epochs: int = 6, decay: flo
     return weights
 
 
-def _batch(choices: Sequence[Choice]) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+def _batch(size: int, choices: Sequence[Choice]) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
     """Return the rows as a matrix of zeros and ones, which rows are right, and the choice that each is in."""
     rows = np.concatenate([choice.rows for choice in choices])
     starts = np.arange(len(rows) + 1) * rows.shape[1]
-    matrix = sparse.csr_array((np.ones(rows.size, "f"), rows.ravel(), starts), (len(rows), ranking.VECTORS))
+    matrix = sparse.csr_array((np.ones(rows.size, "f"), rows.ravel(), starts), (len(rows), size))
     groups = np.repeat(np.arange(len(choices)), [len(choice.rows) for choice in choices])
     return matrix, np.concatenate([choice.right for choice in choices]), groups
 
@@ -122,14 +139,22 @@ def _slopes(weights: Weights, matrix: sparse.csr_array, right: np.ndarray, group
     return matrix.T @ (np.outer(errors, output) * (states > 0)), errors @ states
 
 
-def learn(works: Sequence[Work]) -> Weights:
-    """Fit once on the right answers, then again on these and on the states that the first scorer's answers lead to."""
+def learn(works: Sequence[Work]) -> dict[Scorer, Weights]:
+    """Fit on the right answers. Then fit again, also where that first scorer's mistakes lead, to learn to recover."""
     lessons = list(map(Lesson, works))
-    choices = [choice for lesson in lessons for choice in lesson.choices(None)]
-    first = fit(choices)
-    return fit(choices + [choice for lesson in lessons for choice in lesson.choices(first)], epochs=4)
+    first, _ = _choices(lessons, None)
+    pronouns, descriptions = _choices(lessons, fit(ranking.SCORER.size, first))
+    return {
+        ranking.SCORER: fit(ranking.SCORER.size, first + pronouns),
+        merging.SCORER: fit(merging.SCORER.size, descriptions, hidden=16, epochs=10, decay=1.0),
+    }
+
+
+def _choices(lessons: Sequence[Lesson], weights: Weights | None) -> tuple[list[Choice], list[Choice]]:
+    pronouns, descriptions = zip(*(lesson.choices(weights) for lesson in lessons), strict=True)
+    return list(chain(*pronouns)), list(chain(*descriptions))
 
 
 if __name__ == "__main__":
-    vectors, output = learn(litbank.load("train") + litbank_fr.load("train"))
-    np.savez(ranking.WEIGHTS, vectors=vectors, output=output)
+    for scorer, (vectors, output) in learn(litbank.load("train") + litbank_fr.load("train")).items():
+        np.savez(scorer.path, vectors=vectors, output=output)
