@@ -46,8 +46,8 @@ class Labelled(NamedTuple):
 
 
 def trimmed(text: str, start: int, end: int) -> Span:
-    """Leave out the white space at both ends of a span."""
-    while start < end and text[start].isspace():
+    """Leave out the white space at both ends of a span, and the footnote marks that open it."""
+    while start < end and (text[start].isspace() or text[start] == NOTE):
         start += 1
     while start < end and text[end - 1].isspace():
         end -= 1

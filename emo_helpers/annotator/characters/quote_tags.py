@@ -119,7 +119,7 @@ def before(text: str, start: int, end: int, lang: str) -> Tag | None:
     """Return the tag with which `text[start:end]` leads into a quotation, as in "Le loup lui dit :"."""
     start = max(start, end - 160)
     words = text[start:end].rstrip()
-    if not words.endswith((":", ",", ":—", ":--")) or not (found := _pattern(lang, "before").search(words)):
+    if not words.endswith((":", ",", "—", "--")) or not (found := _pattern(lang, "before").search(words)):
         return None
     return Tag((start + found.start(), end), (start + found.start("before"), start + found.end("before")), True)
 

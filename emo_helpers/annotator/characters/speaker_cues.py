@@ -12,18 +12,23 @@ from typing import NamedTuple
 
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.pronouns import POSSESSIVE, PRONOUNS, SUBJECT, Gender, plain
+from emo_helpers.annotator.characters.quote_tags import has_verb
 from emo_helpers.annotator.characters.quotes import Speech
 
 NOBODY = -1  # stands for whoever is not among a turn's candidates
 
 _STOP = re.compile(r"[.!?…]|\n\s*\n")
-_CLAUSE = re.compile(
-    r"(?:[^\w\s'’]|\A|\b(?i:and|but|then|so|when|while|as|now|last|length|\w+ly|et|mais|puis|alors|quand|lorsque|enfin))\s*+\Z"
+# The word before a mention makes it a subject, the one turned to, or the one called. So does a punctuation mark.
+_BEFORE_SUBJECT = frozenset(
+    "and but then so when while as now last length still poor old young little et mais puis alors quand lorsque enfin".split()
 )
-_TOWARDS = re.compile(r"\b(?:to|at|towards?|upon|asked|told|addressing|à|vers|regardant|regarda)\s++\Z")
-_CALLING = re.compile(
-    r"(?:[^\w\s]|\A|\b(?i:oh?|ah|dear|my|little|poor|good|hello|hi|hey|you|ô|cher|chère|mon|ma|petite?|pauvre|bonjour|salut))\s*+\Z"
+_BEFORE_OBJECT = frozenset("to at toward towards upon asked told addressing à vers regardant regarda".split())
+_BEFORE_CALL = frozenset(
+    " o oh ah dear my little poor good hello hi hey you ô cher chère mon ma petit petite pauvre bonjour salut".split(
+        " "
+    )
 )
+_SILENT = re.compile(r"\b(?:silen|not|no\b|n[’']t|nodd|wait|listen|ne\b|n[’']|t(?:ut|ai[st])|hoch|attend|écout)")
 _CALLED = re.compile(r"""\s*+(?:[,.;:!?…—–»”"]|--|['’](?!s)|\Z)""")
 _GOES_ON = re.compile(r"\b(?:continu|add|resum|pursu|went\s+on|again|ajout|repri|poursui|encore)")
 _VOICE = re.compile(r"(?:voice|voix|one|body|un)\Z")
@@ -38,7 +43,7 @@ class Role(NamedTuple):
     character: int
     role: str
     sentence: int
-    kind: str
+    mention: Mention
 
 
 @dataclass
@@ -54,6 +59,7 @@ class Turn:
     called_as: Gender = None  # "sir", "madame"
     gap: str = "far"  # what lies between the last turn and this one
     links: tuple[list[str], list[str]] = field(default_factory=lambda: ([], []))  # to the last turn, and the one before
+    subject: tuple[str, Mention] | None = None  # the narration's nearest pronoun subject, after where it is
     cues: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -109,20 +115,21 @@ class Dialogue:
     def _narration(self) -> Iterator[Role]:
         text, spoken, pronouns = self.text, {i for inside in self.spoken for i in inside}, PRONOUNS[self.lang]
         sentence = last = 0
-        for i, ((start, end, kind, _, _), who) in enumerate(zip(self.mentions, self.characters, strict=True)):
+        for i, (mention, who) in enumerate(zip(self.mentions, self.characters, strict=True)):
             if who is None or i in spoken:
                 continue
+            start, end = mention[:2]
             sentence += bool(_STOP.search(text, last, start))
-            last, before = end, text[max(start - 14, 0) : start]
-            if pronoun := kind == "pronoun" and pronouns.get(plain(text[start:end])):
+            last = end
+            if pronoun := mention.kind == "pronoun" and pronouns.get(plain(text[start:end])):
                 if pronoun.person == 1 and not pronoun.plural:
                     self.narrators.add(who)
                 role = "subject" if pronoun.case == SUBJECT else "other" if pronoun.case >= POSSESSIVE else "object"
+            elif not (word := _word_before(text, start)) or word in _BEFORE_SUBJECT or word.endswith("ly"):
+                role = "subject"
             else:
-                role = "subject" if _CLAUSE.search(before) else "other"
-            if role != "subject" and _TOWARDS.search(before):
-                role = "object"
-            yield Role(start, who, role, sentence, "pronoun" if pronoun else "noun")
+                role = "object" if word in _BEFORE_OBJECT else "other"
+            yield Role(start, who, role, sentence, mention)
 
     def _turns(self) -> list[Turn]:
         turns: list[Turn] = []
@@ -157,7 +164,7 @@ class Dialogue:
         if turn.tag is None or not subjects:
             return quote.start - last.end < 400
         own = self.characters[turn.tag]
-        return subjects[-1].kind == "pronoun" or any(
+        return subjects[-1].mention.kind == "pronoun" or any(
             role.character == own for role in subjects if role.sentence == subjects[-1].sentence
         )
 
@@ -171,6 +178,8 @@ class Dialogue:
                     self.known[who] = {"has a name" if mention.kind == "name" else "is plural"}
         self.genders = {who: "feminine" if vote > 0 else "masculine" for who, vote in votes.items() if vote}
         tags = Counter(self.characters[turn.tag] for turn in self.turns if turn.tag is not None)
+        for who in self.known.keys() - {role.character for role in self.roles}:
+            self.known[who].add("never narrated")
         for who, count in tags.items():
             if who is not None:
                 self.known[who].add("has tags" if count < 4 else "has many tags")
@@ -181,7 +190,7 @@ class Dialogue:
             start, end, kind, gender, _ = self.mentions[i]
             if kind == "pronoun":
                 continue
-            is_called = _CALLED.match(self.text, end) and _CALLING.search(self.text[max(start - 10, 0) : start])
+            is_called = _CALLED.match(self.text, end) and _word_before(self.text, start) in _BEFORE_CALL
             if is_called and gender:
                 turn.called_as = gender
             if (who := self.characters[i]) is not None:
@@ -222,17 +231,45 @@ class Dialogue:
         next_start = self.turns[number + 1].start if number + 1 < len(self.turns) else len(self.text)
         above = self._told(max(last_end, turn.start - _FAR), turn.start)
         before = self._told(max(turn.start, first.start - _FAR), first.start)
-        leads = self.text[max(first.start - 8, 0) : first.start].rstrip(" \t\r\n\xa0-—").endswith((":", ","))
+        leads = self.text[max(first.start - 8, 0) : first.start].rstrip(" \t\r\n\xa0-—").endswith((":", ",", "said"))
         state = "no tag" if turn.tag is None else "pronoun tag" if self.mentions[turn.tag].kind == "pronoun" else ""
         if not state:
             return
-        _cue(cues, "leading in" if leads else f"before, {state}" if before else f"above, {state}", before or above, -1)
+        self._cue(
+            turn, "leading in" if leads else f"before, {state}" if before else f"above, {state}", before or above, -1
+        )
         tag_start = -1 if turn.tag is None else self.starts[turn.tag]
-        _cue(cues, f"after, {state}", [one for one in self._told(first.start, turn.end) if one.start != tag_start], 0)
-        _cue(cues, "below", self._told(turn.end, min(next_start, turn.end + 200)), 0)
+        self._cue(
+            turn, f"after, {state}", [one for one in self._told(first.start, turn.end) if one.start != tag_start], 0
+        )
+        self._cue(turn, "below", self._told(turn.end, min(next_start, turn.end + 200)), 0)
         seen = dict.fromkeys(role.character for role in reversed(self._told(first.start - 2 * _FAR, first.start)[-30:]))
         for rank, who in zip(range(_RECENT), seen, strict=False):
             cues[who].append(f"narrated earlier, {rank}")
+
+    def _cue(self, turn: Turn, place: str, roles: list[Role], nearest: int) -> None:
+        """Add cues for the characters of some narration. `nearest` is the index of its end that touches the speech."""
+        if not roles:
+            return
+        sentence = [role for role in roles if role.sentence == roles[nearest].sentence]
+        found = {(role.character, role.role) for role in sentence}
+        if subjects := [role for role in sentence if role.role == "subject"]:
+            first, last = subjects[0], subjects[-1]
+            is_pronoun = first.mention.kind == "pronoun"
+            found.add((first.character, "first subject, pronoun" if is_pronoun else "first subject, noun"))
+            found.add((last.character, "last subject"))
+            if is_pronoun and not turn.subject and turn.tag is None:
+                turn.subject = place, first.mention
+            for role in subjects[-2:]:
+                doing = _STOP.split(self.text[role.mention.end : role.mention.end + 30], 1)[0]
+                if _SILENT.search(doing):
+                    found.add((role.character, "silent"))
+                elif has_verb(doing, self.lang):
+                    found.add((role.character, "speaking"))
+        if nearest and (opening := next((role for role in roles if role.role == "subject"), None)):
+            found.add((opening.character, "opening subject"))
+        for who, role in sorted(found):
+            turn.cues[who].append(f"{place}: {role}")
 
     def _hear_others(self, number: int) -> None:
         """Add the cues of what is said, in this turn and in those near it."""
@@ -277,7 +314,7 @@ class Dialogue:
             one.called_as for one in self.turns[max(number - 1, 0) : number + 2] if one is not turn and one.called_as
         ]
         for who, cues in turn.cues.items():
-            cues += self.known.get(who, ())
+            cues += sorted(self.known.get(who, ()))
             gender = self.genders.get(who)
             if who in self.narrators:
                 cues.append(
@@ -285,6 +322,8 @@ class Dialogue:
                 )
             if tag and tag.gender and gender and who != own:
                 cues.append("gender of the tag" if gender == tag.gender else "not the gender of the tag")
+            if turn.subject and turn.subject[1].gender and gender and gender != turn.subject[1].gender:
+                cues.append(f"{turn.subject[0]}: not the gender of the subject")
             if gender and answers and gender not in answers:
                 cues.append("not the gender called")
         turn.cues[NOBODY].append(
@@ -292,18 +331,7 @@ class Dialogue:
         )
 
 
-def _cue(cues: defaultdict[int, list[str]], place: str, roles: list[Role], nearest: int) -> None:
-    """Add cues for the characters of some narration. `nearest` is the index of its end that touches the speech."""
-    if not roles:
-        return
-    sentence = [role for role in roles if role.sentence == roles[nearest].sentence]
-    found = {(role.character, role.role) for role in sentence}
-    if subjects := [role for role in sentence if role.role == "subject"]:
-        found |= {
-            (subjects[0].character, f"first subject, {subjects[0].kind}"),
-            (subjects[-1].character, "last subject"),
-        }
-    if nearest and (opening := next((role for role in roles if role.role == "subject"), None)):
-        found.add((opening.character, "opening subject"))
-    for who, role in sorted(found):
-        cues[who].append(f"{place}: {role}")
+def _word_before(text: str, start: int) -> str:
+    """Return the word just before a place, in lower case, or nothing after a punctuation mark."""
+    before = text[max(start - 14, 0) : start].rstrip()
+    return before.rsplit(None, 1)[-1].lstrip("«“‘\"'—-").lower() if before[-1:].isalnum() else ""
