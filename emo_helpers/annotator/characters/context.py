@@ -23,7 +23,8 @@ ROLES = (
     POSSESSOR,  # "Léa's", "sa"
     APART,  # "sa sœur, Léa, rit"
     VOCATIVE,  # "Viens, Léa !"
-) = range(12)
+    PREDICATE,  # "c'est Léa"
+) = range(13)
 SUBJECTS = frozenset((SUBJECT, OPENING, LATER_SUBJECT, SUBORDINATE, TAG))
 _NEAR_SPEECH = 24  # characters between speech and the subject of its tag
 
@@ -37,11 +38,13 @@ _ROLE_AFTER = {
     | _after(LATER_SUBJECT, "pourtant bientôt jour matin soir lendemain hier aujourd' hui oh ah ô bonjour merci salut")
     | _after(SUBORDINATE, "que qu' quand lorsque lorsqu' si s' où dont puisque puisqu' quoique comme pourquoi comment")
     | _after(JOINED, "et ou ni")
+    | _after(PREDICATE, "suis es est êtes étais était fut être été devenu devenue")
     | _after(GENITIVE, "de d' du des")
     | _after(INDIRECT, "à au aux avec pour par sur sous dans chez vers sans contre entre devant derrière après avant"),
     "en": _after(LATER_SUBJECT, "but then so now yet suddenly soon presently day morning night oh ah hello hi thanks")
     | _after(SUBORDINATE, "that when while if because as which whom what where until though although since how why")
     | _after(JOINED, "and or nor")
+    | _after(PREDICATE, "am is are was be been became")
     | _after(GENITIVE, "of")
     | _after(INDIRECT, "to with for by on upon at in into from about towards toward against without behind like than"),
 }
@@ -109,11 +112,15 @@ def in_context(
             use.pronoun, use.gender, use.plural = pronoun, pronoun.gender, pronoun.plural
         elif kind != "name" or not nouns.name(words, lang).words:
             use.description = nouns.description(words, lang, following[2] or "" if lang == "fr" else "")
+            use.gender = use.description.gender or gender
+            use.plural = plural or use.description.head in nouns.GROUPS
         if not use.pronoun or use.pronoun.person == 3:
             opening = max(sentences[sentence][0], opened if start < closed else 0)
             use.role = _role(use, text[max(opening, start - 30) : start], following, lang)
             if 0 <= start - closed < _NEAR_SPEECH and _is_tag(use, text[closed:start]):
                 use.role = TAG
+            elif 0 <= start - closed < 6 and use.pronoun and use.role == OBJECT:
+                use.role = APART  # "lui dit-elle"
             if use.words == "lui" and use.role != OBJECT:
                 use.gender = "masculine"
         clauses += text.count(",", previous, start) + (use.role <= JOINED)

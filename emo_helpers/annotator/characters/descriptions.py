@@ -18,6 +18,7 @@ class Holder:
     owner: Entity | None = None
     sentence: int = 0  # where the noun last described them
     times: int = 0
+    is_introduced: bool = False  # as "un homme"
 
 
 class Holders:

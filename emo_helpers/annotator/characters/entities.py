@@ -20,10 +20,14 @@ class Entity:
     imposed: str | None = None  # the name that the user gave
     spelling: str | None = None  # the first proper name that the text gives
     into: "Entity | None" = None  # whom this one turned out to be
+    earlier: "Entity | None" = None  # the last to be called "l'homme" before this one
     heads: set[str] = field(default_factory=set)  # the nouns that have described them
+    ages: set[int] = field(default_factory=set)  # and the ages that these tell
     apart: set["Entity"] = field(default_factory=set)  # whose mother or friend they are, and so who they are not
     last: Use | None = None
     last_told: Use | None = None  # outside speech
+    last_noun: Use | None = None  # a name or a description, which unlike a pronoun is seldom mistaken
+    next_name: Use | None = None
     last_subject: Use | None = None
     last_turn: int = -99  # the last quotation whose speech tag names them
     last_called: int = -99  # and the last that calls them
@@ -55,7 +59,12 @@ class Entity:
             self.last_turn = use.turn
         elif use.role == VOCATIVE:
             self.last_called = use.turn
-        if use.pronoun:
+        if not use.pronoun:
+            self.last_noun = use
+        if use.description:
+            self.heads.add(use.description.head)
+            self.ages.add(use.description.age)
+        elif use.pronoun:
             self.pronouns += 1
             if abs(self.lean) < SURE - 1:
                 self.lean += LEAN[use.gender] / 2
@@ -65,9 +74,12 @@ class Entity:
         other.into = self
         self.lean = max(self.lean, other.lean, key=abs)
         self.heads |= other.heads
+        self.ages |= other.ages
+        self.apart |= other.apart
         self.count += other.count
         self.pronouns += other.pronouns
         if other.last and (not self.last or self.last.start < other.last.start):
             self.last, self.salience = other.last, other.salience
+            self.last_noun = other.last_noun
             self.last_told = other.last_told or self.last_told
             self.last_subject = other.last_subject or self.last_subject

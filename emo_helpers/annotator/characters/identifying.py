@@ -27,14 +27,22 @@ def placed(
     return flat, speech, context.in_context(text, sentences, speech, nested, lang)
 
 
+def traced(document: Document, mentions: Sequence[Mention], cast: Cast) -> tuple[Tracer, list[Speech], list[Mention]]:
+    """Return all that is known before speakers are sought: whom mentions stand for, the speech, and `placed`'s mentions."""
+    flat, speech, uses = placed(document, mentions, cast)
+    tracer = Tracer(document.text, uses, document.lang, cast)
+    merging.merge(tracer)
+    return tracer, speech, flat
+
+
 def identify(document: Document, mentions: Sequence[Mention], cast: Given | Cast | None = None) -> Document:
     """Return the document with its `characters` and `quotes`, and with each experiencer's `character`."""
     cast = Cast.of(cast)
-    flat, speech, uses = placed(document, mentions, cast) if document.sentences else ([], [], [])
-    if not (uses or speech or document.experiencers):
+    if not document.sentences:
         return replace(document, identified=True)
-    tracer = Tracer(document.text, uses, document.lang, cast)
-    merging.merge(tracer)
+    tracer, speech, flat = traced(document, mentions, cast)
+    if not (flat or speech or document.experiencers):
+        return replace(document, identified=True)
     saying = voices.settle(tracer, speech, flat) if speech else []
     feelings = Feelings(document, tracer, context.stretches(speech), saying)
     feeling = [people[0] if people else None for people in feelings.people]

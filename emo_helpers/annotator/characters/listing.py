@@ -12,6 +12,8 @@ from emo_helpers.document import Character, Feeling
 SMALL_CAST = 8  # while there are fewer characters than this, one mention is enough
 # Someone who neither speaks nor feels needs one more mention for each so many in the text.
 PER_NAME, PER_DESCRIPTION = 2000, 500
+_PER_ALIAS = 80
+_ODD, _INDEFINITE, _DESCRIPTION, _OWNED, _NAME = range(5)
 
 
 def characters(
@@ -38,7 +40,7 @@ def characters(
         own = places[entity]
         if entity in needed or entity.imposed or _matters(tracer, entity, own, len(listed)):
             name, aliases = _names(tracer, entity, own)
-            if taken[name.casefold()] and (owner := _owner(tracer, own)):
+            if taken[name.casefold()] and not entity.named and (owner := _owner(tracer, own)):
                 name = f"{name} ({owner})"
             taken[name.casefold()] += 1
             name += f" ({count})" if (count := taken[name.casefold()]) > 1 else ""
@@ -62,40 +64,44 @@ def _matters(tracer: Tracer, entity: Entity, own: list[int], rank: int) -> bool:
 def _names(tracer: Tracer, entity: Entity, own: list[int]) -> tuple[str, list[str]]:
     """Return the name and the aliases, commonest first. A name is the commonest proper one, else a description."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    fitness: dict[str, tuple[bool, ...]] = {}
+    fitness: dict[str, int] = {}
     for index in own:
-        use = tracer.uses[index]
-        if use.pronoun or (use.role == context.VOCATIVE and use.description and use.description.kind == nouns.GENERAL):
-            continue
-        start, end, is_own = use.start, use.end, False
-        if use.description and (place := ties.owner(tracer.text, tracer.uses, index)) is not None:
-            if not (owner := tracer.uses[place]).pronoun:  # "la mère de Paul"
-                start, end, is_own = min(start, owner.start), max(end, owner.end), owner.is_name
-        words = " ".join(tracer.text[start:end].split())
-        spellings[key := words.lower()][words] += 1
-        is_usable = not use.description or not key.startswith(("du ", "au ", "aux "))
-        fitness[key] = (
-            use.is_name,
-            is_usable,
-            is_own,
-            bool(use.description and use.description.determiner != nouns.INDEFINITE),
-        )
-    spelt = {
-        key: min(counts, key=lambda words: _oddness(words, fitness[key][0], counts))
-        for key, counts in spellings.items()
-    }
+        if not tracer.uses[index].pronoun:
+            words, fit = _wording(tracer, index)
+            spellings[words.lower()][words] += 1
+            fitness[words.lower()] = max(fit, fitness.get(words.lower(), 0))
     order = sorted(spellings, key=lambda key: (spellings[key].total(), len(key)), reverse=True)
-    aliases = [spelt[key] for key in order]
-    if entity.imposed:
-        return entity.imposed, aliases
-    if not order or (entity is tracer.narrator and not entity.named):
-        return WRITER, aliases
-    return spelt[max(order, key=fitness.__getitem__)], aliases
+    best = max(order, key=fitness.__getitem__, default=None)
+    # Of a much-mentioned person's descriptions, the rare ones are mostly passing words, or mistakes.
+    kept = [
+        key
+        for key in order
+        if key == best or fitness[key] == _NAME or fitness[key] and spellings[key].total() > len(own) // _PER_ALIAS
+    ]
+    spelt = {key: _usual(spellings[key], fitness[key] == _NAME) for key in kept}
+    is_writer = best is None or (entity is tracer.narrator and not entity.named)
+    return entity.imposed or (WRITER if is_writer else spelt[str(best)]), list(spelt.values())
 
 
-def _oddness(words: str, is_name: bool, counts: Counter[str]) -> tuple[bool, bool, int]:
-    """Order spellings: "Léon" before "LÉON", and "le loup" before "Le loup"."""
-    return words.isupper(), words[0].isupper() != is_name, -counts[words]
+def _wording(tracer: Tracer, index: int) -> tuple[str, int]:
+    """Return a mention's words with their owner, as in "la mère de Paul", and how well they would serve as a name."""
+    use = tracer.uses[index]
+    start, end, fit = use.start, use.end, _NAME
+    if read := use.description:
+        is_odd = (
+            use.words.startswith(("du ", "au ", "aux ")) or use.role == context.VOCATIVE and read.kind != nouns.PARENT
+        )
+        fit = _ODD if is_odd else _INDEFINITE if read.determiner == nouns.INDEFINITE else _DESCRIPTION
+        place = ties.owner(tracer.text, tracer.uses, index)
+        if place is not None and not (owner := tracer.uses[place]).pronoun:
+            start, end = min(start, owner.start), max(end, owner.end)
+            fit = _OWNED if owner.is_name and not is_odd else fit
+    return " ".join(tracer.text[start:end].split()), fit
+
+
+def _usual(spellings: Counter[str], is_name: bool) -> str:
+    """Choose "Léon" over "LÉON", and "le loup" over "Le loup"."""
+    return min(spellings, key=lambda words: (words.isupper(), words[0].isupper() != is_name, -spellings[words]))
 
 
 def _owner(tracer: Tracer, own: list[int]) -> str | None:

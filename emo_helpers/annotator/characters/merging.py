@@ -4,7 +4,7 @@ Two people meet in one sentence, and answer each other. Two ways to speak of one
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,14 +16,14 @@ from emo_helpers.annotator.characters.entities import SURE, Entity
 from emo_helpers.annotator.characters.scorer import FAR, SCALE, Scorer
 from emo_helpers.annotator.characters.tracing import Tracer
 
-LIKELY = 0.45
+LIKELY_GENERAL, LIKELY = 0.25, 0.35  # for "la fillette", and for "le peintre"
 # "Léa entre. La directrice crie." speaks of two people. Only someone mentioned this often goes by such a noun unasked.
 WELL_KNOWN = 12
 _REACH = 16  # mentions on each side of a description among which it is sought
 _SAMPLES = 10  # places of one description that are looked at
 _CANDIDATES = 5
 
-_SHARE = (1, 3, 5, 8, 10)
+_TENTHS = (1, 3, 5, 8, 10)
 _SIZE = (2, 3, 5, 10, 25, 80)
 SCORER = Scorer(
     "descriptions",
@@ -38,20 +38,21 @@ SCORER = Scorer(
         "tenths in speech": (1, 10),
         "rank": range(1, _CANDIDATES),
         "its mentions": _SIZE,
-        "its name": range(1, 9),
+        "how it is called": range(1, 9),
         "gender": range(1, 4),
-        "tenths just before": _SHARE,
-        "tenths just after": _SHARE,
-        "tenths nearby": _SHARE,
-        "tenths with its name in the sentence": _SHARE,
-        "tenths with it in the clause": _SHARE,
-        "tenths answering it": _SHARE[:2],
+        "tenths of the mentions around": _TENTHS,
+        "tenths just before": _TENTHS,
+        "tenths just after": _TENTHS,
+        "tenths with its name in the sentence": _TENTHS,
+        "tenths with it in the clause": _TENTHS,
+        "tenths answering it": _TENTHS[:2],
         "sentences since, at first": SCALE,
-        "its role, at first": range(1, len(context.ROLES) + 1),
         "sentences until it is first met": SCALE,
     },
     shared=8,
 )
+
+_Line = list[tuple[Use, Entity]]  # the mentions of single people, but for the narrator's
 
 
 class Question(NamedTuple):
@@ -59,28 +60,43 @@ class Question(NamedTuple):
 
     entity: Entity
     candidates: list[Entity]
+    is_general: bool
     rows: np.ndarray
 
 
 @dataclass(slots=True)
 class _Meetings:
-    """At how many places of a description someone else is found, and how."""
+    """How someone else is found around the places of a description."""
 
+    around: float = 0.0  # their mentions, the nearest weighing most
     before: int = 0
     after: int = 0
-    nearby: int = 0
     in_sentence: int = 0
     in_clause: int = 0
     answering: int = 0
-    last: Use | None = None  # their mention before the first place
+    since: int = FAR  # sentences from their last mention to the first place
 
 
 def merge(tracer: Tracer) -> None:
     """Merge each description with whoever it likely is."""
-    for entity, candidates, rows in list(questions(tracer)):
-        chances = SCORER.chances(rows)
-        if (best := max(chances)) >= LIKELY:
-            tracer.merge(candidates[chances.index(best)].root, entity)
+    answers = [(SCORER.chances(question.rows), question) for question in questions(tracer)]
+    for chances, (entity, candidates, is_general, _) in sorted(answers, key=lambda answer: -max(answer[0])):
+        summed: dict[Entity, float] = defaultdict(float)
+        for other, chance in zip(candidates, chances, strict=True):
+            summed[other.root] += chance * _may_be(entity, other.root)
+        best = max(summed, key=summed.__getitem__)
+        if summed[best] >= (LIKELY_GENERAL if is_general else LIKELY):
+            tracer.merge(best, entity)
+    for entity in dict.fromkeys(filter(None, tracer.who)):  # failing that, "la vieille" is who she was last time
+        if not entity.into and entity.earlier and not entity.earlier.root.named:
+            tracer.merge(entity.earlier.root, entity)
+
+
+def _may_be(entity: Entity, other: Entity) -> bool:
+    is_apart = any(one.root is other for one in entity.apart) or any(one.root is entity for one in other.apart)
+    return (
+        entity.lean * other.lean > -SURE and not is_apart and not {nouns.YOUNG, nouns.OLD} <= entity.ages | other.ages
+    )
 
 
 def questions(tracer: Tracer) -> Iterator[Question]:
@@ -91,90 +107,72 @@ def questions(tracer: Tracer) -> Iterator[Question]:
     places: dict[Entity, list[int]] = defaultdict(list)
     for place, (_, entity) in enumerate(line):
         places[entity].append(place)
-    for entity, own in places.items():
-        described = [place for place in own if line[place][0].description]
-        if entity.named or not described or len(places) == 1:
-            continue
-        first = line[described[0]][0]
-        assert first.description
-        read = first.description
-        if len(own) == 1 and (
-            read.determiner == nouns.INDEFINITE or first.role not in context.SUBJECTS and read.kind != nouns.GENERAL
-        ):
-            continue
-        least = 1 if read.kind == nouns.GENERAL else WELL_KNOWN
-        fits = {
-            other
-            for place in described[:: len(described) // _SAMPLES + 1]
-            for _, other in line[max(place - _REACH, 0) : place + _REACH]
-        }
-        fits = {
-            other
-            for other in fits
-            if len(places[other]) >= (least if other.named else max(least, len(own) + 1))
-            and entity.lean * other.lean > -2 * SURE
-            and other not in entity.apart
-        }
-        if not fits or read.head in nouns.ANIMALS:
-            continue
-        sampled = described[:: len(described) // _SAMPLES + 1]
-        met = _meetings(line, sampled, fits)
-        candidates = sorted(met, key=lambda other: -2 * met[other].before - met[other].after - met[other].nearby)[
-            :_CANDIDATES
-        ]
-        spoken = sum(line[place][0].quote is not None for place in sampled)
-        shared = (
-            tracer.lang == "en",
-            read.kind,
-            read.determiner,
-            first.role,
-            read.age,
-            len(own),
-            len(described),
-            10 * spoken // len(sampled),
-        )
-        values: list[int] = []
-        for rank, other in enumerate(candidates):
-            seen, opening = met[other], line[places[other][0]][0]
-            counts = (seen.before, seen.after, seen.nearby, seen.in_sentence, seen.in_clause, seen.answering)
-            agreement = entity.lean * other.lean
-            values += (*shared, rank, len(places[other]), _kind(other, opening, read, tracer.lang))
-            values.append(0 if agreement < 0 else 1 + (agreement > 0) + (agreement >= 2 * SURE))
-            values += [10 * count // len(sampled) for count in counts]
-            values += (first.sentence - seen.last.sentence, seen.last.role) if seen.last else (FAR, FAR)
-            values.append(opening.sentence - first.sentence if opening.start > first.start else FAR)
-        if candidates:
-            yield Question(entity, candidates, SCORER.rows(values))
+    for entity in places if len(places) > 1 else ():
+        if not entity.named and (question := _question(entity, line, places, tracer.lang)):
+            yield question
 
 
-def _meetings(line: list[tuple[Use, Entity]], sampled: list[int], others: set[Entity]) -> dict[Entity, _Meetings]:
-    met: dict[Entity, _Meetings] = defaultdict(_Meetings)
+def _question(entity: Entity, line: _Line, places: dict[Entity, list[int]], lang: str) -> Question | None:
+    size, described = len(places[entity]), [place for place in places[entity] if line[place][0].description]
+    first = line[described[0]][0] if described else None
+    if not first or not (read := first.description) or read.head in nouns.CREATURES:
+        return None
+    is_general = read.kind == nouns.GENERAL
+    if size == 1 and (read.determiner == nouns.INDEFINITE or not (is_general or first.role in context.SUBJECTS)):
+        return None  # a passer-by
+
+    def fits(other: Entity) -> bool:
+        least = max(1 if is_general else WELL_KNOWN, 1 if other.named else size + 1)
+        return len(places[other]) >= least and entity.lean * other.lean > -SURE and other not in entity.apart
+
+    sampled = described[:: len(described) // _SAMPLES + 1]
+    if not (met := _meetings(line, sampled, fits)):
+        return None
+    candidates = sorted(met, key=lambda other: -met[other].around)[:_CANDIDATES]
+    spoken = 10 * sum(line[place][0].quote is not None for place in sampled) // len(sampled)
+    shared = (lang == "en", read.kind, read.determiner, first.role, read.age, size, len(described), spoken)
+    total = sum(seen.around for seen in met.values())
+    values: list[int] = []
+    for rank, other in enumerate(candidates):
+        seen, opening, agreement = met[other], line[places[other][0]][0], entity.lean * other.lean
+        values += (*shared, rank, len(places[other]), _kind(other, opening, read, lang))
+        values += ((agreement >= 0) + (agreement > 0) + (agreement >= 2 * SURE), int(10 * seen.around / total))
+        counts = (seen.before, seen.after, seen.in_sentence, seen.in_clause, seen.answering)
+        values += [10 * count // len(sampled) for count in counts]
+        values += (seen.since, opening.sentence - first.sentence if opening.start > first.start else FAR)
+    return Question(entity, candidates, is_general, SCORER.rows(values))
+
+
+def _meetings(line: _Line, sampled: list[int], fits: Callable[[Entity], bool]) -> dict[Entity, _Meetings]:
+    met: dict[Entity, _Meetings | None] = {}
     for place in sampled:
         use = line[place][0]
         for side in (line[max(place - _REACH, 0) : place][::-1], line[place + 1 : place + _REACH]):
-            nearest: dict[Entity, Use] = {}
+            is_nearest = True
             for near, other in side:
-                if other in others:
-                    nearest.setdefault(other, near)
-                    if near.sentence == use.sentence and near.quote == use.quote:
-                        met[other].in_sentence += not near.pronoun
-                        met[other].in_clause += near.clauses == use.clauses
-                    elif near.role == use.role == context.TAG:
-                        met[other].answering += abs(near.turn - use.turn) == 1
-            for rank, (other, near) in enumerate(nearest.items()):
-                seen = met[other]
-                if near.start > use.start:
-                    seen.after += rank == 0
+                if other not in met:
+                    met[other] = _Meetings() if fits(other) else None
+                if not (seen := met[other]):
                     continue
-                seen.before += rank == 0
-                seen.nearby += use.sentence - near.sentence <= 3
-                if place == sampled[0]:
-                    seen.last = near
-    return met
+                distance = use.sentence - near.sentence
+                seen.around += 1 / (2 + abs(distance))
+                if not distance and near.quote == use.quote:
+                    seen.in_sentence += not near.pronoun
+                    seen.in_clause += near.clauses == use.clauses
+                elif near.role == use.role == context.TAG:
+                    seen.answering += abs(near.turn - use.turn) == 1
+                if near.start > use.start:
+                    seen.after += is_nearest
+                else:
+                    seen.before += is_nearest
+                    if place == sampled[0] and distance < seen.since:
+                        seen.since = distance
+                is_nearest = False
+    return {other: seen for other, seen in met.items() if seen}
 
 
 def _kind(other: Entity, opening: Use, read: nouns.Description, lang: str) -> int:
-    """Sort someone by how they are first spoken of: "Léa", "Mlle Roux", "Mme Roux", "une fille" and so on."""
+    """Sort someone by how they are called: "Léa", "le docteur Roux", "Mlle Roux", "Mme Roux", "une fille" and so on."""
     if read.head in other.heads:
         return 8
     if opening.description and not other.named:

@@ -1,14 +1,15 @@
 """Group the names of a whole text by person: "Mme Perrin" is "Perrin", but Mrs. Bennet is not Mr. Bennet."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from emo_helpers.annotator.characters.context import Use
+from emo_helpers.annotator.characters.context import SUBJECTS, Use
 from emo_helpers.annotator.characters.entities import LEAN, SURE, Entity
 from emo_helpers.annotator.characters.nouns import Name, name
 
 MAX_NAMESAKES = 20  # people with whom a name is compared, so that time stays linear
+_USUAL = 4  # a short name so many times commoner than its long ones is one person's usual name
 
 
 @dataclass(slots=True, eq=False)
@@ -19,6 +20,7 @@ class _Form:
     plural: bool
     uses: list[Use] = field(default_factory=list)
     imposed: Entity | None = None
+    echoes: int = 0  # how many more times "elle" comes straight after it than "il"
     lean: float = 0.0  # above 0 for feminine
 
 
@@ -29,7 +31,7 @@ class _Person:
     status: str
 
 
-def group(uses: Iterable[Use], imposed: Mapping[str, Entity], lang: str) -> dict[str, list[Entity]]:
+def group(uses: Sequence[Use], imposed: Mapping[str, Entity], lang: str) -> dict[str, list[Entity]]:
     """Return whom each name, in plain spelling, may stand for: several people if "Léa" has two surnames."""
     forms: dict[tuple[object, ...], _Form] = {}
 
@@ -43,14 +45,16 @@ def group(uses: Iterable[Use], imposed: Mapping[str, Entity], lang: str) -> dict
     for words, entity in imposed.items():
         spellings[words] = form_of(words, False)
         spellings[words].imposed = entity
-    for use in uses:
-        if use.words not in spellings:
-            spellings[use.words] = form_of(use.words, use.plural)
-        spellings[use.words].uses.append(use)
+    for use, following in zip(uses, [*uses[1:], None], strict=False):
+        if use.is_name:
+            form = spellings.get(use.words) or spellings.setdefault(use.words, form_of(use.words, use.plural))
+            form.uses.append(use)
+            if following and following.pronoun and use.role in SUBJECTS and following.role in SUBJECTS:
+                form.echoes += LEAN[following.gender] * (following.sentence <= use.sentence + 1)
     families: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for form in forms.values():
         votes = sum(LEAN[use.gender] for use in form.uses) / (len(form.uses) or 1)
-        form.lean = SURE * LEAN[form.name.gender] or 2 * votes
+        form.lean = SURE * LEAN[form.name.gender] or max(-3, min(2 * votes + form.echoes / 2, 3))
         families[form.name.words].add(form.name.status)
 
     people: dict[str, list[_Person]] = defaultdict(list)
@@ -89,9 +93,10 @@ def _may_be(form: _Form, person: _Person, families: Mapping[tuple[str, ...], set
     own, full = form.name, person.fullest.name
     if not set(own.words) <= set(full.words) or form.plural != person.fullest.plural:
         return False
-    if own.status and person.status and own.status != person.status:
+    if len(statuses := {own.status, person.status} - {""}) > 1 and statuses != {"aunt", "miss"}:
         return False
-    if form.lean * person.entity.lean < 0:
+    is_guess = max(abs(form.lean), abs(person.entity.lean)) < SURE and _is_first(form, person)
+    if form.lean * person.entity.lean < 0 and not is_guess:
         # A surname alone sounds masculine. It is a woman's all the same, unless it is plainly a man's too.
         is_alone = len(own.words) == 1 and not own.title and not _is_first(form, person)
         return is_alone and len(form.uses) < max(3, len(person.fullest.uses))
@@ -110,4 +115,8 @@ def _best(form: _Form, matches: list[_Person]) -> list[_Person]:
         matches = [one for one in matches if one.fullest.name.words == form.name.words] or matches
         matches = [one for one in matches if _is_first(form, one)] or matches
         matches = [one for one in matches if (form.lean or -1) * one.entity.lean > 0] or matches
-    return [] if len(matches) > 1 and form.name.gender else matches
+    if len(matches) > 1 and form.name.gender:
+        return []
+    if len(matches) > 1 and len(form.uses) >= _USUAL * sum(len(one.fullest.uses) for one in matches):
+        return [max(matches, key=lambda one: len(one.fullest.uses))]
+    return matches

@@ -13,6 +13,7 @@ from emo_helpers.labels import fold
 BARE, DEFINITE, POINTING, INDEFINITE, POSSESSED = range(5)  # kinds of determiner
 # Kinds of noun. A general one fits anybody ("la fillette"), and a person has one of each parent.
 SPECIFIC, GENERAL, RANK, RELATIVE, PARENT = range(5)
+YOUNG, ANY_AGE, OLD = range(3)
 
 
 def _each(value: object, words: str) -> dict:
@@ -30,15 +31,19 @@ DETERMINERS: dict[str, dict[str, int]] = {
     | _each(POSSESSED, "my your thy his her its our their"),
 }
 
+_ARTICLES: dict[str, Gender] = _each("masculine", "le un ce cet du au") | _each("feminine", "la une cette ma ta sa")
+
 # A title gives a gender, and a place in a family: Mrs. Bennet is neither Mr. nor Miss Bennet.
 _TITLES: dict[str, tuple[Gender, str]] = (
     _each(("masculine", "mr"), "m mr monsieur mister sir lord monseigneur messire maître don signor herr père papa")
-    | _each(("masculine", "mr"), "father daddy oncle tonton uncle roi king duc duke comte count earl marquis baron")
+    | _each(("masculine", "mr"), "father daddy roi king duc duke comte count earl marquis baron")
     | _each(("masculine", "grandfather"), "grand-père papi papy pépé grandpa grandfather")
     | _each(("masculine", ""), "master prince vicomte chevalier abbé curé cardinal frère brother squire compère")
-    | _each(("feminine", "mrs"), "mme madame mrs madam lady dame mistress signora frau mère maman mother mama tante")
-    | _each(("feminine", "mrs"), "tata aunt auntie reine queen duchesse duchess comtesse countess marquise baronne")
+    | _each(("feminine", "mrs"), "mme madame mrs madam lady dame mistress signora frau mère maman mother mama")
+    | _each(("feminine", "mrs"), "reine queen duchesse duchess comtesse countess marquise baronne")
     | _each(("feminine", "grandmother"), "grand-mère mamie mémé grandma granny grandmother")
+    | _each(("masculine", "uncle"), "oncle tonton uncle")
+    | _each(("feminine", "aunt"), "tante tata aunt auntie")
     | _each(("feminine", "miss"), "mlle melle mademoiselle miss")
     | _each(("feminine", ""), "ms princesse princess vicomtesse sœur soeur sister cousine veuve widow commère")
     | _each((None, ""), "dr docteur doctor pr prof professeur professor capitaine captain colonel général commandant")
@@ -74,8 +79,14 @@ _NOUNS: dict[str, tuple[int, Gender]] = (
 )
 
 _YOUNG = set(_each(0, "enfant fille fillette gamin gamine garçon petit petite demoiselle child kid girl boy lad lass"))
-_OLD = set(_each(0, "vieux vieille vieillard dame monsieur bonhomme madame"))
-ANIMALS = set(
+_OLD = set(_each(0, "vieux vieille vieillard bonhomme grand-mère grand-père grandmother grandfather"))
+# Groups, which are singular only in grammar.
+GROUPS = set(
+    _each(0, "foule famille monde peuple société armée troupe bande public police équipe classe assemblée compagnie")
+    | _each(0, "groupe couple population gouvernement crowd family army police team class company party group public")
+)
+# Nobody takes one of these for a named person unless the text says so.
+CREATURES = set(
     _each(
         0, "loup renard chat chatte chien chienne lapin lièvre ours lion tigre singe éléphant souris rat cochon poule"
     )
@@ -113,13 +124,7 @@ class Description(NamedTuple):
     kind: int
     gender: Gender
     mark: str
-
-    @property
-    def age(self) -> int:
-        """0 for the young, 2 for the old, and otherwise 1."""
-        return (
-            0 if self.head in _YOUNG or self.mark in ("petit", "jeune") else 2 if {self.head, self.mark} & _OLD else 1
-        )
+    age: int
 
     @property
     def is_another(self) -> bool:
@@ -146,8 +151,12 @@ def description(phrase: str, lang: str, following: str = "") -> Description:
     determiner = DETERMINERS[lang].get(words[0], BARE) if len(words) > 1 else BARE
     head = "father" if (lang, words[-1]) == ("en", "papa") else _SAME_NOUN.get(words[-1], words[-1])
     kind, gender = _NOUNS.get(head, (SPECIFIC, None))
+    gender = gender or (_ARTICLES.get(words[0]) if lang == "fr" and determiner != BARE else None)
     marks = [_MARKS[word] for word in (*words[:-1], fold(following)) if word in _MARKS]
-    return Description(determiner, head, kind, gender, marks[0] if marks and kind != PARENT else "")
+    mark = marks[0] if marks and kind != PARENT else ""
+    is_old = head in _OLD or mark == "vieux"
+    age = OLD if is_old else YOUNG if head in _YOUNG or mark in ("petit", "jeune") else ANY_AGE
+    return Description(determiner, head, kind, gender, mark, age)
 
 
 @lru_cache(maxsize=2**13)

@@ -14,7 +14,7 @@ SCORER = Scorer(
     "pronouns",
     {
         "language and speech": range(1, 4),
-        "pronoun": range(1, 12),
+        "pronoun": range(1, 13),
         "role": ROLES[1:],
         "rank by recency": range(1, MAX_CANDIDATES),
         "sentences since": SCALE,
@@ -29,6 +29,11 @@ SCORER = Scorer(
         "subjects since": SCALE,
         "turns since speaking": (1, 2, 3, 5),
         "turns since being called": (1, 2, 3),
+        "rank by last noun": range(1, 5),
+        "sentences since its noun": SCALE,
+        "role of that noun": ROLES[1:],
+        "clauses until its name": (1, 2, 3, 5, 9, 20, 60),
+        "role of that name": range(1, len(ROLES) + 1),
         "salience": (1, 2, 3, 5, 8, 12, 18, 26, 36),
         "mentions": (2, 3, 5, 10, 25, 80),
         "pronouns": (1, 2, 5, 20),
@@ -43,12 +48,14 @@ def features(use: Use, candidates: Sequence[Entity], lang: str) -> np.ndarray:
     """Return the scorer's rows for a pronoun's candidates, the latest first."""
     assert use.pronoun
     quote, sign = use.quote, LEAN[use.gender]
-    word = use.pronoun.case + (8 if use.plural else 0 if sign else 4)
+    word = 12 if use.words.endswith("-ci") else use.pronoun.case + (8 if use.plural else 0 if sign else 4)
     shared = (2 * (lang == "en") + (quote is not None), word, use.role)
+    nouns = sorted([entity.last_noun.start for entity in candidates if entity.last_noun], reverse=True)
     values: list[int] = []
     for rank, entity in enumerate(candidates):
         last, told, subject = entity.last, entity.last_told, entity.last_subject
-        assert last
+        noun, coming = entity.last_noun, entity.next_name
+        assert last and noun
         sentences = use.sentence - last.sentence
         values += shared
         values += (
@@ -65,6 +72,11 @@ def features(use: Use, candidates: Sequence[Entity], lang: str) -> np.ndarray:
             use.subjects - subject.subjects if subject else FAR,
             use.turn - entity.last_turn,
             use.turn - entity.last_called,
+            nouns.index(noun.start),
+            use.sentence - noun.sentence,
+            noun.role,
+            coming.clauses - use.clauses if coming and coming.start > use.start else FAR,
+            coming.role if coming else FAR,
             int(4 * entity.salience * FADING**sentences),
             entity.count,
             entity.pronouns,

@@ -51,8 +51,7 @@ def is_apposed(text: str, uses: Sequence[Use], first: int, second: int) -> bool:
     one, other = uses[first], uses[second]
     if one.pronoun or one.is_name == other.is_name or not _are_near(one, other) or one.plural != other.plural:
         return False
-    genders = (use.description and use.description.gender or use.gender for use in (one, other))
-    if LEAN[next(genders)] * LEAN[next(genders)] < 0 or other.role == context.POSSESSOR:
+    if LEAN[one.gender] * LEAN[other.gender] < 0 or other.role == context.POSSESSOR:
         return False
     if other.is_name and text[one.end : other.start].isspace():
         return "\n\n" not in text[one.end : other.start]

@@ -12,6 +12,7 @@ from emo_helpers.annotator.characters.entities import LEAN, SURE, Entity
 LIKELY = 0.15  # below this probability, a pronoun is nobody's
 STAY = 3  # sentences for which each mention keeps someone in mind
 SCENE = 30  # sentences for which "l'homme" is still the same man
+MOMENT = 4  # if he was not brought in as "un homme"
 _MEMORY = 40  # people, the latest first, among whom candidates are sought
 
 Chances = Callable[[Use, Sequence[Entity], str], list[float]]
@@ -27,7 +28,7 @@ class Tracer:
         self.imposed = {words: people[name] for words, name in cast.name_of.items()}
         proper = {pronouns.plain(alias) for alias in cast.spellings if not alias.islower()}
         proper = {words: self.imposed[words] for words in sorted(proper) if nouns.name(words, lang).words}
-        self.named = names.group((use for use in uses if use.is_name), proper, lang)
+        self.named = names.group(uses, proper, lang)
         self.holders = Holders()
         self.who: list[Entity | None] = []
         self.owned: list[tuple[int, int, Holder]] = []  # "ma mère" in speech: the mention, its owner, and a guess
@@ -36,6 +37,11 @@ class Tracer:
         for alias, entity in self.imposed.items():
             if (read := nouns.description(alias, lang)).determiner == nouns.DEFINITE and read.kind != nouns.GENERAL:
                 self.holders.note(read.head, Holder(entity), read.mark, None, 0)
+        self._next_names: dict[Use, Use | None] = {}
+        for use in reversed(uses):
+            if use.is_name:
+                entity = self._named(use)
+                self._next_names[use], entity.next_name = entity.next_name, use
         for index, use in enumerate(uses):
             find = self._pronoun if use.pronoun else self._description if use.description else self._name
             entity = find(index, use)
@@ -53,7 +59,13 @@ class Tracer:
 
     def merge(self, kept: Entity, other: Entity | None) -> None:
         """Make one person of two, unless the other has a name of their own."""
-        if other and other is not kept and not other.named and other.plural == kept.plural:
+        if (
+            other
+            and other is not kept
+            and not other.named
+            and other.plural == kept.plural
+            and other.lean * kept.lean > -(SURE**2)
+        ):
             kept.absorb(other)
             self._recent[other.plural].pop(other, None)
 
@@ -94,6 +106,7 @@ class Tracer:
 
     def _name(self, index: int, use: Use) -> Entity:
         entity = self._named(use).root
+        entity.next_name = self._next_names[use]
         entity.spelling = entity.spelling or self.text[use.start : use.end]
         if index and (earlier := self.uses[index - 1]).sentence == use.sentence:
             if ties.is_named(self.text, earlier, use) or ties.is_apposed(self.text, self.uses, index - 1, index):
@@ -148,29 +161,31 @@ class Tracer:
         before = index - 1 - (place == index - 1)
         if before >= 0 and self.uses[before].sentence == use.sentence:
             is_predicate = ties.is_predicate(self.text, self.uses[before], use)
-            if is_predicate and read.determiner in (nouns.INDEFINITE, nouns.BARE) and not self.at(before):
-                return None
+            if is_predicate and read.determiner in (nouns.INDEFINITE, nouns.BARE):
+                return None  # "Léa est une artiste" brings nobody in
             if (is_predicate or ties.is_apposed(self.text, self.uses, before, index)) and (same := self.at(before)):
-                if not is_predicate or read.determiner in (nouns.DEFINITE, nouns.POSSESSED):
-                    self._bind(same, read, use, owner, SCENE * (read.determiner != nouns.INDEFINITE))
+                self._bind(same, read, use, owner, SCENE * (read.determiner != nouns.INDEFINITE))
                 return same
         noun = _noun(read, use, place)
         holder = self.holders.find(noun, read, owner, place is not None and not self.uses[place].pronoun)
         known = holder and holder.entity.root
         if use.role == context.VOCATIVE and read.kind != nouns.PARENT and not (known and read.kind == nouns.SPECIFIC):
             return None  # "mon ami" is whoever is spoken to
+        earlier = None
         if read.determiner == nouns.INDEFINITE:
             if read.kind == nouns.GENERAL or read.is_another or known and known.named:
                 holder = None
-        elif holder and read.kind == nouns.GENERAL and place is None and use.sentence - holder.sentence > SCENE:
-            holder = None
+        elif holder and known and read.kind == nouns.GENERAL and place is None:
+            is_same = use.sentence - holder.sentence <= (SCENE if holder.is_introduced else MOMENT)
+            earlier, holder = known, holder if is_same else None
         if not holder:
             lean = SURE * LEAN[read.gender] or 2 * LEAN[use.gender]
-            holder = Holder(Entity(lean, use.plural))
+            holder = Holder(
+                Entity(lean, use.plural, earlier=earlier), is_introduced=read.determiner == nouns.INDEFINITE
+            )
         self.holders.note(noun, holder, read.mark, owner, use.sentence)
         if place is not None and not owner and use.quote is not None:
             self.owned.append((index, place, holder))
-        holder.entity.root.heads.add(read.head)
         if owner:
             holder.entity.root.apart.add(owner)
         return holder.entity.root

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from emo_helpers.annotator.characters import context, speakers
-from emo_helpers.annotator.characters.entities import Entity
+from emo_helpers.annotator.characters.entities import LEAN, Entity
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.quotes import Speech
 from emo_helpers.annotator.characters.tracing import Tracer
@@ -14,24 +14,32 @@ _TURNS = 4  # quotations on each side among which a speaker's partner is sought
 _CALLS = 2  # times that the narrator must be called by a name for it to be theirs
 
 
-def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) -> list[Entity | None]:
-    """Return each quotation's speaker, and complete `tracer.who`. `flat` is the mentions less nested possessives."""
+def numbered(tracer: Tracer, flat: Sequence[Mention]) -> tuple[list[int | None], dict[int | None, Entity], list[int]]:
+    """Return a number for whom each flat mention stands for, who each number is, and each mention's index in the uses."""
     index_of = {(use.start, use.end): index for index, use in enumerate(tracer.uses)}
     places = [index_of[mention[:2]] for mention in flat]
     numbers: dict[Entity, int] = {}
-    known = [(entity := tracer.at(place)) and numbers.setdefault(entity, len(numbers)) for place in places]
-    people: dict[int | None, Entity] = dict(enumerate(numbers))
+    known = [numbers.setdefault(entity, len(numbers)) if entity else None for entity in map(tracer.at, places)]
+    return known, dict(enumerate(numbers)), places
+
+
+def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) -> list[Entity | None]:
+    """Return each quotation's speaker, and complete `tracer.who`. `flat` is the mentions less nested possessives."""
+    known, people, places = numbered(tracer, flat)
     voices = speakers.attribute(tracer.text, speech, flat, known, tracer.lang)
     saying = [people.get(voice.speaker) for voice in voices]
+    for quote, voice in enumerate(voices):  # "dit-elle" is whoever's turn it is, unless that is a man
+        if voice.tag is not None and (speaker := saying[quote]) and (tag := tracer.uses[places[voice.tag]]).pronoun:
+            if LEAN[tag.gender] * speaker.lean < 0:
+                saying[quote] = tracer.at(places[voice.tag])
+            else:
+                tracer.who[places[voice.tag]] = speaker
     for index, named in tracer.introductions:
         quote = tracer.uses[index].turn
         saying[quote] = saying[quote] or named
         tracer.merge(named.root, _root(saying[quote]))
     partners = [_partner(speech, saying, quote) for quote in range(len(speech))]
     _name_narrator(tracer, partners)
-    for voice, speaker in zip(voices, saying, strict=True):
-        if voice.tag is not None and speaker and tracer.uses[places[voice.tag]].pronoun:
-            tracer.who[places[voice.tag]] = speaker
     for index, use in enumerate(tracer.uses):
         if use.quote is None or use.plural or tracer.who[index]:
             continue

@@ -88,7 +88,7 @@ class Lesson:
         commonest = {entity: counts.most_common(1)[0][0] for entity, counts in votes.items()}
         merges = (
             _choice(rows, commonest[entity], map(commonest.get, candidates))
-            for entity, candidates, rows in merging.questions(tracer)
+            for entity, candidates, _, rows in merging.questions(tracer)
         )
         return found, list(filter(None, merges))
 
