@@ -132,12 +132,13 @@ def english(lab: Workspace) -> English:
 
 @lru_cache(maxsize=1)
 def crowd(_lab: Workspace) -> Crowd:
-    """Return the corpus of the English model's first stage, which has no text of x-enVENT."""
+    """Return the task of the English model's first stage, which has no text of x-enVENT."""
     return Crowd()
 
 
 _TEACHERS = (Plan("small-teacher", recipes.SMALL_TEACHER, french), Plan("base-teacher", recipes.BASE_TEACHER, french))
-BUNDLED_FRENCH = Plan("single-pass", recipes.STUDENT, french, _TEACHERS, start=_TEACHERS[0])
+_CORPUS_ONLY = Plan("corpus-only", recipes.STUDENT, french, _TEACHERS, start=_TEACHERS[0])
+BUNDLED_FRENCH = Plan("single-pass", recipes.FRENCH, french, start=_CORPUS_ONLY)
 BUNDLED_ENGLISH = Plan("joint", recipes.ENGLISH, english, start=Plan("joint-first", recipes.ENGLISH_FIRST, crowd))
 
 

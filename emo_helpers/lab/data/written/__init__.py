@@ -23,7 +23,7 @@ _UNIT = re.compile(r"\[([^|\]]+)\|(\w*)\|([\w ]+)(?:\|([^\]]*))?\]")
 
 
 def load(name: str) -> tuple[pd.DataFrame, Units]:
-    """Return the sentences and units of `sample`, `supplement`, `supplement-2` or `challenge`."""
+    """Return the sentences and units of a file in the French format, such as `sample`."""
     return parse(read(name))
 
 
@@ -48,13 +48,13 @@ def contents(names: Iterable[str]) -> dict[str, str | None]:
 
 
 def near_copies(lang: str) -> dict[str, str]:
-    """Return each challenge sentence that is worded much like one of the supplements, with that one, closest first."""
+    """Return each challenge sentence that is worded much like one for training, with that one, closest first."""
 
     def words(names: Iterable[str]) -> dict[str, set[str]]:
         sentences = (plain(line) for name in names for _, *lines in blocks(read(name)) for line in lines)
         return {sentence: set(re.findall(r"\w+", sentence.casefold())) or {sentence} for sentence in sentences}
 
-    seen, found = words(SUPPLEMENTS[lang]), []
+    seen, found = words(SUPPLEMENTS[lang] + EVERYDAY[lang]), []
     for sentence, own in words([CHALLENGE[lang]]).items():
         shares = ((len(own & its) / len(own | its), other) for other, its in seen.items() if not own.isdisjoint(its))
         found.append((*max(shares, default=(0.0, "")), sentence))
