@@ -11,7 +11,9 @@ from pathlib import Path
 from emo_helpers.commands import adapt
 from emo_helpers.commands import annotate as annotating
 from emo_helpers.errors import EmoError
+from emo_helpers.readers import casts
 from emo_helpers.readers.inputs import SUFFIXES
+from emo_helpers.reports.profiles import LEVELS
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -51,12 +53,23 @@ def _parser() -> argparse.ArgumentParser:
         "--any-language", action="store_true", help="label a file that seems to be in another language"
     )
 
-    annotate = subcommands.add_parser("annotate", parents=[reading], help="label files, folders or standard input")
-    annotate.add_argument("files", nargs="+", metavar="FILE", help=f"{', '.join(SUFFIXES)}, a folder, a pattern, or -")
-    annotate.add_argument("--format", choices=annotating.FORMATS, help="default: that of OUT's name, else table")
-    annotate.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
-    annotate.add_argument("--read-as", choices=[suffix[1:] for suffix in SUFFIXES], help="whatever FILE's name")
+    files = argparse.ArgumentParser(add_help=False, parents=[reading])
+    files.add_argument("files", nargs="+", metavar="FILE", help=f"{', '.join(SUFFIXES)}, a folder, a pattern, or -")
+    files.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
+    files.add_argument("--read-as", choices=[suffix[1:] for suffix in SUFFIXES], help="whatever FILE's name")
+    files.add_argument(
+        "--cast", metavar="FILE", help=f"characters' names, each with its aliases ({', '.join(casts.SUFFIXES)})"
+    )
+    by_name = "default: that of OUT's name, else table"
+
+    annotate = subcommands.add_parser("annotate", parents=[files], help="label files, folders or standard input")
+    annotate.add_argument("--format", choices=annotating.FORMATS, help=by_name)
     annotate.set_defaults(command=annotating.annotate)
+
+    profile = subcommands.add_parser("profile", parents=[files], help="measure each text, chapter or character")
+    profile.add_argument("--by", choices=LEVELS, default="text", help="what a row stands for (default: text)")
+    profile.add_argument("--format", choices=annotating.PROFILE_FORMATS, help=by_name)
+    profile.set_defaults(command=annotating.profile)
 
     labelled = argparse.ArgumentParser(add_help=False, parents=[reading])
     labelled.add_argument("sheet", metavar="SHEET", help="texts, with a column per label or a column that lists labels")

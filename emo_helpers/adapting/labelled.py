@@ -147,7 +147,8 @@ def _label_columns(
 ) -> tuple[dict[int, pd.DataFrame], bool]:
     """Return the `_answers` of the user's columns or, if they have none, of the model's; and whether the latter."""
     passes = annotated.model_columns(sheet)
-    theirs = table.drop(columns=[i for one in passes for i in one], errors="ignore")
+    speakers = [i for i in sheet.annotations() if sheet.header[i].endswith("speakers")]  # "X" is no tick there
+    theirs = table.drop(columns=[*speakers, *(i for one in passes for i in one)], errors="ignore")
     answers = {i: _answers(sheet, i, sheet.header[i], cells, label, asked) for i, cells in theirs.items()}
     columns = {i: found for i, found in answers.items() if found is not None}
     unsigned = [] if passes else annotated.unsigned_columns(sheet)
@@ -160,6 +161,8 @@ def _label_columns(
     schemes = dict(zip(annotated.LISTS, (MODES, TYPES, annotator.scheme.CATEGORIES, annotator.custom), strict=True))
     columns = {}
     for i, name in passes[0].items():
+        if name == "modes" and MODES[0] not in annotator.labels:  # English units have modes, and its sentences none
+            continue
         found = _answers(sheet, i, "labels" if name in schemes else name, table[i], label, asked)
         found = pd.DataFrame(index=table.index) if found is None else found
         # The model's lists are complete: a label that is in none of them was looked for, and is a no.

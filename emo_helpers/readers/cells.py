@@ -16,6 +16,10 @@ from emo_helpers.readers.sheets import OPENING, SAMPLE, Choices, Row, Sheet, bou
 _ONE_COLUMN = "\0"  # as a delimiter: no text holds it
 
 
+class WorksheetError(EmoError):
+    """More than one worksheet can be meant, or none."""
+
+
 def delimited(data: bytes, choices: Choices, delimiters: str = ";,\t|") -> Sheet:
     """Read cells that are separated by one of the `delimiters`."""
     text = unpacking.decode(data)
@@ -109,7 +113,7 @@ def _worksheet(openings: dict[str, list[Row]], visible: list[str], choices: Choi
     if chosen := choices.worksheet:
         found = [chosen] if chosen in openings else [name for name in openings if fold(name) == fold(chosen)]
     if len(found) != 1:
-        raise EmoError(f"say with --worksheet which one to read: {quoted(used)}.")
+        raise WorksheetError(f"say with --worksheet which one to read: {quoted(used)}.")
     return found[0]
 
 

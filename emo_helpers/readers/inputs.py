@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
@@ -43,7 +43,9 @@ SUFFIXES = (*_PROSE, *_SHEETS)
 STANDARD_INPUT = "-"
 
 _SKIPPED_NAMED = 20
-_OWN_REPORT = re.compile(rb"Content-Security-Policy.*<title>Emotions</title>", re.DOTALL)
+_OWN_REPORT = re.compile(
+    rb'<meta name="generator" content="emo-helpers">|Content-Security-Policy.*<title>Emotions</title>', re.DOTALL
+)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -54,13 +56,15 @@ def say(notice: str) -> None:
 
 @dataclass(frozen=True)
 class Item:
-    """What one document comes from: a file, or a row of its sheet."""
+    """What one document comes from: a file, or a row of its sheet, with its `number` and its `column` of text."""
 
     id: str
     file: str
     sheet: Sheet | None = None
     row: Row | None = None
     chapters: Sequence[Chapter] = ()
+    number: int | None = None
+    column: int | None = None
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,8 @@ class Input:
     def _piped(self) -> bytes:
         return sys.stdin.buffer.read(unpacking.MAX_BYTES + 1)
 
-    def _bytes(self) -> bytes:
+    def content(self) -> bytes:
+        """Read the bytes, within the limit."""
         try:
             if self.name == STANDARD_INPUT:
                 data = self._piped
@@ -105,23 +110,26 @@ class Input:
         """Read a table, in silence: what was chosen is in its `notices`."""
         if not self.is_sheet:
             raise EmoError(f"this is not a sheet ({', '.join(_SHEETS)}).")
-        return _SHEETS[self.suffix](self._bytes(), self.choices)
+        return _SHEETS[self.suffix](self.content(), self.choices)
 
     def prose(self) -> Prose:
         """Read a running text, in silence: what was left out is in its `notices`."""
         if self.is_sheet:
             raise EmoError("this is a sheet, not a running text.")
-        data = self._bytes()
+        data = self.content()
         found = _PROSE[self.suffix](data)
         if self.suffix == ".txt" and not self.forced and pages.is_html(found.text):
             return Prose.of(pages.blocks(data), ["it holds HTML and is read as such; --read-as txt keeps the tags"])
         return found
 
     def read(
-        self, lang: str, *, any_language: bool = False, sheet: Sheet | None = None
+        self, lang: str, *, any_language: bool = False, sheet: Sheet | None = None, merged: bool = False
     ) -> tuple[list[Item], list[Source]]:
-        """Return the items, and sources that give one document for each. Whatever is wrong is raised here."""
-        items, sources = self._rows(sheet or self.sheet(), lang) if self.is_sheet else self._text(lang)
+        """Return the items, and sources that give one document for each. Whatever is wrong is raised here.
+
+        If `merged`, the rows that the document column joins are one item.
+        """
+        items, sources = self._rows(sheet or self.sheet(), lang, merged) if self.is_sheet else self._text(lang)
         labelled = [one.labelled() for one in sources if one.sentences]
         if not any(map(str.strip, labelled)):
             say(f"{self.name}: it is empty of text, so there is nothing to label.")
@@ -144,13 +152,14 @@ class Input:
         ]
         return [Item(self.name, self.name, chapters=prose.chapters)], [Source(prose.text, sentences)]
 
-    def _rows(self, sheet: Sheet, lang: str) -> tuple[list[Item], list[Source]]:
+    def _rows(self, sheet: Sheet, lang: str, merged: bool) -> tuple[list[Item], list[Source]]:
         column = sheet.text_index(self.choices)
         self._say([*sheet.notices, f"text in column {quoted([sheet.header[column] or column + 1])}"])
         ids = [i for i, name in enumerate(sheet.header) if fold(name) == "id"]
         items, sources = [], []
         for number, row in zip(sheet.numbers, sheet.rows, strict=True):
-            items.append(Item((as_text(row[ids[0]]) if ids else "") or f"{self.name}:{number}", self.name, sheet, row))
+            name = (as_text(row[ids[0]]) if ids else "") or f"{self.name}:{number}"
+            items.append(Item(name, self.name, sheet, row, number=number, column=column))
             try:
                 sources.append(Source.of(row[column] if isinstance(row[column], list) else as_text(row[column]), lang))
             except EmoError as error:
@@ -158,8 +167,21 @@ class Input:
         if not self.choices.document_column:
             return items, sources
         group = sheet.index(self.choices.document_column)
-        runs = groupby(range(len(items)), key=lambda i: as_text(sheet.rows[i][group]).strip() or i)
-        return items, [Source.joined([sources[i] for i in rows]) for _, rows in runs]
+        runs = [
+            list(run) for _, run in groupby(range(len(items)), lambda i: as_text(sheet.rows[i][group]).strip() or i)
+        ]
+        joined = [Source.joined([sources[i] for i in run]) for run in runs]
+        if not merged:
+            return items, joined
+        wholes = [_merged(items[run[0]], [sheet.rows[i] for i in run], group) for run in runs]
+        return wholes, [replace(source, parts=None) for source in joined]
+
+
+def _merged(first: Item, rows: list[Row], group: int) -> Item:
+    """Name a text by its document column, and keep the cells on which its rows agree."""
+    row = [cells[0] if cells.count(cells[0]) == len(cells) else None for cells in zip(*rows, strict=True)]
+    row[group] = rows[0][group]
+    return replace(first, id=as_text(row[group]).strip() or first.id, row=row)
 
 
 def gather(names: Sequence[str], choices: Choices, read_as: str | None = None) -> Iterator[Input]:

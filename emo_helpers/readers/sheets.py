@@ -23,6 +23,9 @@ MAX_ROWS, MAX_CELLS = 1_000_000, 20_000_000
 OPENING = 30  # rows, among which the header is looked for
 SAMPLE = 200  # rows, from which a column is judged
 
+_SIGN = re.compile("((?:emo_)*)(?:score_emotional|experiencers)")
+_ANNOTATIONS = "(emotional|modes|types|categories|custom|experiencers|(emo_)*(units|denied|speakers)|score_.+|warning)"
+
 Row = list[Any]
 
 
@@ -63,15 +66,13 @@ class Sheet:
 
     def annotations(self) -> list[int]:
         """Return the columns that `emo annotate` added, from `emotional` to `warning`."""
-        found: list[int] = []
-        for prefix in (
-            name.removesuffix("score_emotional") for name in self.header if name.endswith("score_emotional")
-        ):
-            ours = prefix + "(emotional|modes|types|categories|custom|experiencers|score_.+|warning)"
+        found: set[int] = set()
+        for prefix in {sign[1] for name in self.header if (sign := _SIGN.fullmatch(name))}:
+            ours = re.compile(prefix + _ANNOTATIONS)
             start = max((i for i, name in enumerate(self.header) if name == f"{prefix}emotional"), default=0)
             end = next((i for i, name in enumerate(self.header) if name == f"{prefix}warning"), len(self.header))
-            found += [i for i, name in enumerate(self.header) if start <= i <= end and re.fullmatch(ours, name)]
-        return found
+            found |= {i for i, name in enumerate(self.header) if start <= i <= end and ours.fullmatch(name)}
+        return sorted(found)
 
     def text_index(self, choices: Choices) -> int:
         """Find the column to label: the one chosen, or named like `text`, or else the only one that can be meant."""

@@ -5,7 +5,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -13,13 +13,15 @@ from typing import BinaryIO
 import numpy as np
 from tqdm import tqdm
 
+from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.language import LanguageWarning
 from emo_helpers.annotator.pipeline import Annotator, Source
 from emo_helpers.document import Document
 from emo_helpers.errors import EmoError
 from emo_helpers.files import replacing
 from emo_helpers.readers.inputs import STANDARD_INPUT, Input, Item, say
-from emo_helpers.reports import page, spreadsheets, writers
+from emo_helpers.readers.sheets import quoted
+from emo_helpers.reports import page, profiles, spreadsheets, writers
 
 _LINES: dict[str, Callable[[writers.Results], Iterator[str]]] = {
     "table": writers.table,
@@ -53,26 +55,39 @@ def check_output(output: Path, inputs: Sequence[Input]) -> None:
         raise EmoError(f"{output} is also an input, and would be overwritten. Write somewhere else.")
 
 
-def annotate(
-    annotator: Annotator, inputs: Sequence[Input], form: str, output: Path | None, *, any_language: bool = False
-) -> list[str]:
+@dataclass(frozen=True)
+class Job:
+    """Inputs to label. With `by`, one of `profiles.LEVELS`, their measures are written in place of their labels."""
+
+    annotator: Annotator
+    inputs: Sequence[Input]
+    any_language: bool = False
+    cast: Cast | None = None
+    by: str | None = None
+
+
+def write(job: Job, form: str, output: Path | None) -> list[str]:
     """Write to `output`, whole or not at all, or to standard output. Return the names of the inputs that failed."""
     if output:
-        check_output(output, inputs)
+        check_output(output, job.inputs)
     elif form == "xlsx":
         raise EmoError("Name the workbook to write with -o.")
     failed: list[str] = []
-    with progress(annotator) as (counted, bar), _opened(output) as file:
-        results = _results(counted, inputs, failed, bar, any_language)
+    with progress(job.annotator) as (counted, bar), _opened(output) as file:
+        results = _results(replace(job, annotator=counted), failed, bar)
         if (first := next(results, None)) is None and failed:
             raise EmoError("Nothing was written.")
         everything = chain([first] if first else [], results)
         if form in _LINES:
-            file.writelines(piece.encode("utf-8", "backslashreplace") for piece in _LINES[form](everything))
+            pieces = profiles.table(everything, job.by) if job.by else _LINES[form](everything)
+            file.writelines(piece.encode("utf-8", "backslashreplace") for piece in pieces)
             return failed
         sheet = first[0].sheet if first else None
-        headers = [sheet.header] if sheet and len(inputs) == 1 else list(_headers(inputs))
-        rows = writers.rows(everything, headers, annotator)
+        headers = [sheet.header] if sheet and len(job.inputs) == 1 else list(_headers(job.inputs))
+        if job.by:
+            rows = profiles.rows(everything, job.by, headers, job.annotator.scheme.CATEGORIES)
+        else:
+            rows = writers.rows(everything, headers, job.annotator)
         if form == "xlsx":
             spreadsheets.write_xlsx(rows, file)
         else:
@@ -86,32 +101,35 @@ def _headers(inputs: Sequence[Input]) -> Iterator[list[str] | None]:
             yield one.sheet().header if one.is_sheet else None
 
 
-def _results(
-    annotator: Annotator, inputs: Sequence[Input], failed: list[str], bar: tqdm, any_language: bool
-) -> Iterator[tuple[Item, Document]]:
+def _results(job: Job, failed: list[str], bar: tqdm) -> Iterator[tuple[Item, Document]]:
     waiting: deque[Item] = deque()
 
     def sources() -> Iterator[Source]:
-        for number, one in enumerate(inputs, 1):
+        for number, one in enumerate(job.inputs, 1):
             try:
-                items, found = one.read(annotator.lang, any_language=any_language)
+                items, found = one.read(job.annotator.lang, any_language=job.any_language, merged=bool(job.by))
             except EmoError as error:
                 say(f"{one.name}: {error}")
                 failed.append(one.name)
                 continue
             waiting.extend(items)
             bar.total += sum(len(source.sentences) for source in found)
-            bar.set_description(f"file {number} of {len(inputs)}", refresh=False)
+            bar.set_description(f"file {number} of {len(job.inputs)}", refresh=False)
             yield from found
 
     doubted, example = 0, ""
-    for document in annotator.pipe(sources()):
+    unseen = dict.fromkeys(job.cast.spellings.values() if job.cast else ())
+    for document in job.annotator.pipe(sources(), job.cast):
         item = waiting.popleft()
+        for character in document.characters:
+            unseen.pop(character.name, None)
         if document.warning:
             doubted, example = doubted + 1, example or f"{item.id} {document.warning}"
         yield item, replace(document, id=item.id, chapters=list(item.chapters))
     if doubted:
         say(f"texts in another language: {doubted}. Their labels mean little. {example}.")
+    if unseen and len(failed) < len(job.inputs):
+        say(f"in the cast, but found in no text: {quoted(list(unseen))}. Check the spelling.")
 
 
 @contextmanager

@@ -1,18 +1,22 @@
-"""A text's emotional complexity, after section 2.1 of Étienne et al. It gives no reading age: no data supports one."""
+"""Measures of a text's emotions, after section 2.1 of Étienne et al. None of them is a reading level."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from typing import Any, Self
 
-from emo_helpers.document import Document, Sentence
-from emo_helpers.labels import CATEGORIES_OF_TYPE, NO_EMOTION, POLARITIES, fold
-from emo_helpers.reports.display import by_sentence
+from emo_helpers.document import Document, Sentence, Unit
+from emo_helpers.labels import CATEGORIES_OF_TYPE, POLARITIES, TYPES, with_implied
+from emo_helpers.reports import who
 
+RANKING = "density"  # the share by which texts are put in order
 # A named emotion is the easiest to understand and a situation the hardest. The paper gives the order, not the numbers.
 INDIRECTNESS = {"labeled": 0, "behavioral": 1, "displayed": 1, "suggested": 2}
 ARC_PARTS, SENTENCES_PER_PART = 20, 3
 MOST_PASSAGES = 10
+SURE = 0.7  # a passage is listed if its emotion and its mode both score this much
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Stretch:
     emotional: float
     positive: float
     negative: float
+    sentences: int
 
 
 @dataclass(frozen=True)
@@ -39,82 +44,160 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Profile:
-    """A share with nothing to count is None, as are those that need modes or types in English."""
+class Measures:
+    """What is counted in some sentences. A share with nothing to count is None."""
 
     sentences: int
+    words: int
     density: float | None  # of sentences, the emotional ones
     indirect: float | None  # of sentences with a mode, those with one other than labeled
     complex: float | None  # of sentences with a type, those with a complex emotion
     variety: int  # how many different categories
-    arc: list[Stretch]
-    characters: dict[str, dict[str, int]]  # in how many sentences each mention feels each emotion, commonest first
-    passages: list[Passage]  # those that a child is likeliest to miss, the hardest first
+    counts: dict[str, tuple[int, int]]  # behind each share: how many sentences, out of how many
+    emotions: dict[str, int]  # in how many sentences each category is, commonest first
 
     @classmethod
-    def of(cls, document: Document) -> "Profile":
-        """Measure a document."""
-        sentences = [sentence for sentence in document.sentences if sentence.text.strip()]
-        return cls(
-            len(sentences),
-            _share([sentence.emotional for sentence in sentences]),
-            _share([sentence.modes != ["labeled"] for sentence in sentences if sentence.modes]),
-            _share(["complex" in sentence.types for sentence in sentences if sentence.types]),
-            len({category for sentence in sentences for category in sentence.categories}),
-            _arc(sentences),
-            _characters(document),
-            _passages(document),
-        )
+    def of(cls, sentences: Sequence[Sentence], **further: Any) -> Self:
+        """Measure sentences. Blank ones do not count."""
+        some = [one for one in sentences if one.text.strip()]
+        modes = [one.modes for one in some if one.modes]
+        flags = {
+            "density": [one.emotional for one in some],
+            **{sign: [any(x in group for x in one.categories) for one in some] for sign, group in POLARITIES.items()},
+            **{mode: [mode in own for own in modes] for mode in INDIRECTNESS},
+            "indirect": [own != ["labeled"] for own in modes],
+            "complex": ["complex" in one.types for one in some if one.types],
+        }
+        counts = {name: (sum(found), len(found)) for name, found in flags.items()}
+        emotions = dict(Counter(name for one in some for name in one.categories).most_common())
+        words = sum(word.isalnum() or any(map(str.isalnum, word)) for one in some for word in one.text.split())
+        density, indirect, complex_ = (_share(*counts[name]) for name in ("density", "indirect", "complex"))
+        return cls(len(some), words, density, indirect, complex_, len(emotions), counts, emotions, **further)
+
+    def share(self, name: str) -> float | None:
+        """Return any of the shares that `counts` holds."""
+        return _share(*self.counts[name])
 
 
-def _share(flags: Sequence[bool]) -> float | None:
-    return sum(flags) / len(flags) if flags else None
+@dataclass(frozen=True)
+class Part(Measures):
+    """A chapter. What lies outside every chapter, such as a preface, has an empty title."""
+
+    title: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Profile(Measures):
+    """The measures of a whole text. A denied emotion counts in none."""
+
+    arc: list[Stretch]
+    characters: dict[str, dict[str, int]]  # by name, in how many sentences each feels each emotion; the most first
+    passages: list[Passage]  # the surest first
+    chapters: list[Part]
+
+
+def profile(document: Document) -> Profile:
+    """Return the measures of the whole text."""
+    sentences = [one for one in who.with_modes(document) if one.text.strip()]
+    felt = sorted(who.feelings(document).items(), key=lambda item: -len(item[1]))
+    return Profile.of(
+        sentences,
+        arc=_arc(sentences),
+        characters={name: dict(Counter(one.emotion for one in own)) for name, own in felt if own},
+        passages=_passages(document),
+        chapters=chapters(document) if document.chapters else [],
+    )
+
+
+def chapters(document: Document) -> list[Part]:
+    """Measure each chapter. A text with no headings is one part."""
+    starts = [chapter.start for chapter in document.chapters]
+
+    def number(sentence: Sentence) -> int | None:
+        place = bisect_right(starts, sentence.start) - 1
+        return place if place >= 0 and sentence.start < document.chapters[place].end else None
+
+    parts = []
+    for place, group in groupby(who.with_modes(document), number):
+        some, title = list(group), "" if place is None else document.chapters[place].title
+        parts.append(Part.of(some, title=title, start=some[0].start, end=some[-1].end))
+    return parts
+
+
+def characters(document: Document) -> list[Measures]:
+    """Measure each character's own emotions, over the sentences in which they are mentioned, speak or feel."""
+    ends = [sentence.end for sentence in document.sentences]
+    speaking: dict[str, set[int]] = defaultdict(set)
+    for number, names in enumerate(who.speakers(document)):
+        for name in names:
+            speaking[name].add(number)
+    units = who.units(document)
+    plain = [replace(one, emotional=False, modes=[], types=[], categories=[]) for one in document.sentences]
+    measured = []
+    for character in document.characters:
+        # A chat's label lies just before its sentence.
+        mentioned = {min(bisect_left(ends, end), len(ends) - 1) for _, end in character.mentions}
+        own = {number: plain[number] for number in mentioned | speaking[character.name]}
+        felt: dict[int, list[str]] = defaultdict(list)
+        for one in character.feelings:
+            felt[one.sentence].append(one.emotion)
+        for number, emotions in felt.items():
+            own[number] = _as_felt(document, character.name, document.sentences[number], units[number], emotions)
+        measured.append(Measures.of([own[number] for number in sorted(own)]))
+    return measured
+
+
+def _as_felt(document: Document, name: str, sentence: Sentence, units: list[Unit], emotions: list[str]) -> Sentence:
+    """Keep of a sentence's labels those that are one character's. A unit that two people share points at the first."""
+    alike = [unit for unit in units if not unit.denied and set(unit.categories) & set(emotions)]
+    own = [
+        unit
+        for unit in alike
+        if unit.experiencer is not None and who.name(document, document.experiencers[unit.experiencer]) == name
+    ]
+    types = [kind for kind in TYPES if kind in sentence.types and kind in with_implied(emotions)]
+    return replace(sentence, emotional=True, modes=who.modes_of(own or alike), types=types, categories=emotions)
+
+
+def _share(count: int, total: int) -> float | None:
+    return count / total if total else None
 
 
 def _arc(sentences: Sequence[Sentence]) -> list[Stretch]:
     parts = min(ARC_PARTS, max(len(sentences) // SENTENCES_PER_PART, min(len(sentences), 5)))
     arc = []
     for first, last in pairwise(len(sentences) * i // max(parts, 1) for i in range(parts + 1)):
-        some = sentences[first:last]
-        signs = [sum(any(name in group for name in one.categories) for one in some) for group in POLARITIES.values()]
-        shares = (count / len(some) for count in (sum(one.emotional for one in some), *signs))
-        arc.append(Stretch(some[0].start, some[-1].end, *shares))
+        counts, size = Measures.of(sentences[first:last]).counts, last - first
+        emotional, positive, negative = (counts[name][0] / size for name in ("density", *POLARITIES))
+        arc.append(Stretch(sentences[first].start, sentences[last - 1].end, emotional, positive, negative, size))
     return arc
 
 
-def _characters(document: Document) -> dict[str, dict[str, int]]:
-    """Group mentions by their letters. A pronoun is not traced to a name."""
-    names: dict[str, str] = {}
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for (_, who), emotions in by_sentence(document).items():
-        name = names.setdefault(fold(who), who)
-        counts[name].update(emotion for emotion in emotions if emotion != NO_EMOTION)
-    return {name: dict(row) for name, row in sorted(counts.items(), key=lambda item: -item[1].total()) if row}
-
-
 def _passages(document: Document) -> list[Passage]:
-    units = iter(document.units)
-    unit = next(units, None)
-    passages = []
-    for sentence in document.sentences:
-        modes = defaultdict(list)
-        while unit and unit.start < sentence.end:
-            for category in unit.categories if unit.mode else ():
-                modes[category].append(unit.mode or "")
-            unit = next(units, None)
-        easiest = {category: min(found, key=INDIRECTNESS.__getitem__) for category, found in modes.items()}
-        levels = [
-            (INDIRECTNESS[mode] + (category in CATEGORIES_OF_TYPE["complex"]), category, mode)
-            for category, mode in easiest.items()
-            if INDIRECTNESS[mode]
-        ]
-        if levels:
-            difficulty, category, mode = max(levels)
-            passage = Passage(sentence.start, sentence.end, sentence.text, category, mode, difficulty)
-            passages.append((-difficulty, -sentence.scores.get(category, 0), passage))
-    return [passage for *_, passage in sorted(passages, key=lambda entry: entry[:2])[:MOST_PASSAGES]]
+    """List the surest. The hardest are those that the model most often invents, and only old folders put them first."""
+    ranked: list[tuple[tuple[float, ...], Passage]] = []
+    for sentence, units in zip(document.sentences, who.units(document), strict=True):
+        options = []
+        for passage in _unnamed(sentence, units):
+            score = sentence.scores.get(passage.category, 0)
+            if not document.identified:
+                options.append(((passage.difficulty, passage.category), (passage.difficulty, score), passage))
+            elif (sureness := min(score, sentence.scores.get(passage.mode, 1))) >= SURE:
+                options.append(((sureness, passage.category), (sureness,), passage))
+        if options:
+            ranked.append(max(options)[1:])
+    return [passage for _, passage in sorted(ranked, key=lambda entry: entry[0], reverse=True)[:MOST_PASSAGES]]
 
 
-def profile(document: Document) -> Profile:
-    """Return the text's emotional complexity."""
-    return Profile.of(document)
+def _unnamed(sentence: Sentence, units: list[Unit]) -> Iterator[Passage]:
+    """Yield each emotion of a sentence that none of its units names, with its most direct mode."""
+    modes = defaultdict(list)
+    for unit in units:
+        for category in unit.categories if unit.mode and not unit.denied else ():
+            modes[category].append(unit.mode or "")
+    for category, found in modes.items():
+        if level := INDIRECTNESS[mode := min(found, key=INDIRECTNESS.__getitem__)]:
+            difficulty = level + (category in CATEGORIES_OF_TYPE["complex"])
+            yield Passage(sentence.start, sentence.end, sentence.text, category, mode, difficulty)
