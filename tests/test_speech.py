@@ -221,12 +221,12 @@ def test_the_chain_gives_what_trying_every_choice_gives(monkeypatch):
     assert chain.log_total == pytest.approx(np.log(expected[0].sum()))
 
 
-def test_fitting_learns_to_trust_tags_and_that_turns_alternate(needs_lab):
+def test_fitting_learns_that_turns_alternate(needs_lab):
     from emo_helpers.annotator.characters.speaker_cues import Dialogue
     from emo_helpers.lab.characters import turn_taking
 
     text, people = marked('"Go," said {Tom}.\n\n"No," said {Ada}.\n\n' + '"Yes."\n\n"No."\n\n' * 3)
     turns = Dialogue(text, quotes.find(text, split(text, "en"), "en"), list(people), [0, 1], "en").turns
     weights = turn_taking.fit([turn_taking.Example(turn, frozenset({i % 2})) for i, turn in enumerate(turns)])
-    assert weights["tag, name"] > 0 > weights["same as last, next"]
+    assert weights["same as before last, next then next"] > 0 > weights["same as last, next"]
     assert speakers.choose(turns, weights) == [0, 1] * 4

@@ -22,7 +22,8 @@ _ENGLISH_SUBJECT = rf"""(?:(?:[Ss]?[Hh]e|I|[Tt]hey|[Ww]e|it|some(?:one|body)|ano
     |(?:(?:old|young|little|poor)\s++)?{_NAME}|m[ao]m+a?\b|papa\b|dad\b|(?:grand)?(?:mo|fa)ther\b)"""
 _ENGLISH = rf"""(?:\w+ly\s++)?(?:(?P<known>{_SAYS})|[a-z]+ed\b|(?<!\.["”’']\s)[a-z]{{3,}}s(?=\s++(?:the\b|[A-Z])))
       (?:\s++(?:out|back|up|\w+ly)\b)?\s++(?P<after>{_ENGLISH_SUBJECT})
-    |(?P<before>{_ENGLISH_SUBJECT})(?:['’]s)?(?:\s++[a-z]++){{0,2}}?\s++(?:(?P<known_too>{_SAYS}|say\b)|[a-z]+e?[ds]\b)"""
+    |(?P<before>{_ENGLISH_SUBJECT})(?:['’]s)?(?!\s++heard\s++(?!\w+self))(?:\s++[a-z]++){{0,2}}?\s++
+      (?:(?P<known_too>{_SAYS}|say\b)|[a-z]+[ds]\b)"""
 
 _STEM = """aboi|aboy|achev|acquies[cç]|affirm|ajout|annon[cç]|appell?|approuv|articul|assur|avou|bafouill|balbuti
     |b[eé]ga[iy]|beugl|bougonn|braill|chant|chantonn|chuchot|clam|command|commen[cç]|comment|compl[eéè]t|conc[eéè]d
@@ -80,6 +81,7 @@ _PATTERNS = {
         "verb": rf"\b(?:dire|disant|selon|{_DIT})",
     },
 }
+_REPORTED = re.compile(r"\s++(?:that|nothing|no|it|so|yes|I|s?he|they|we)\b|(?<=told)")
 _EARLY = 300  # characters. Further on in a turn, "dit le roi" more often belongs to a story that the speaker tells
 
 
@@ -111,8 +113,10 @@ def after(text: str, start: int, end: int, lang: str) -> Tag | None:
     if start >= end or not (found := _pattern(lang, "after").match(text, start, end)):
         return None
     tag, last = _tag(found, found.span()), text[max(start - 4, 0) : start - 1].rstrip()[-1:]
-    may_be_new = lang == "en" and (found["before"] or "").istitle() and "," not in (last, text[start])
-    return None if may_be_new and (last == "." or not tag.sure) else tag  # "Go!" Mark slammed the door.
+    may_be_new = lang == "en" and (found["before"] or "")[:1].isupper() and "," not in (last, text[start])
+    if may_be_new and (last == "." or not tag.sure or _REPORTED.match(text, found.end())):
+        return None  # "Go!" Mark slammed the door. "Why?" I said that I was tired.
+    return tag
 
 
 def before(text: str, start: int, end: int, lang: str) -> Tag | None:

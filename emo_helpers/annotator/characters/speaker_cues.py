@@ -33,6 +33,7 @@ _CALLED = re.compile(r"""\s*+(?:[,.;:!?…—–»”"]|--|['’](?!s)|\Z)""")
 _GOES_ON = re.compile(r"\b(?:continu|add|resum|pursu|went\s+on|again|ajout|repri|poursui|encore)")
 _VOICE = re.compile(r"(?:voice|voix|one|body|un)\Z")
 _RECENT = 4  # characters remembered from earlier tags, and from earlier narration
+_SCENE = 20  # turns
 _FAR = 1500  # characters of narration after which a conversation is likely over
 
 
@@ -54,6 +55,7 @@ class Turn:
     start: int
     end: int
     tag: int | None  # indexes the mentions
+    is_settled: bool = False  # by its tag
     called: list[int] = field(default_factory=list)  # characters addressed by name
     named: list[int] = field(default_factory=list)  # characters spoken of
     called_as: Gender = None  # "sir", "madame"
@@ -95,22 +97,32 @@ class Dialogue:
         self.places = [role.start for role in self.roles]
         self.turns = self._turns()
         self._describe_characters()
-        for number in range(len(self.turns)):
-            self._listen(self.turns[number])
+        for number, turn in enumerate(self.turns):
+            turn.is_settled = self._settles(turn.tag)
+            self._listen(turn)
             self._link(number)
-        for number in range(len(self.turns)):
-            self._look_around(number)
-            self._hear_others(number)
         self._remember("earlier", self.turns)
         self._remember("later", self.turns[::-1])
-        for number in range(len(self.turns)):
-            self._weigh_candidates(number)
+        for number, turn in enumerate(self.turns):
+            if turn.is_settled:
+                turn.cues[self.characters[turn.tag]] = []  # type: ignore[index]
+            else:
+                self._look_around(number)
+                self._hear_others(number)
+                self._weigh_candidates(number)
 
     def _between(self, start: int, end: int) -> range:
         return range(bisect_left(self.starts, start), bisect_left(self.starts, end))
 
     def _told(self, start: int, end: int) -> list[Role]:
         return self.roles[bisect_left(self.places, start) : bisect_left(self.places, end)]
+
+    def _settles(self, tag: int | None) -> bool:
+        """Say whether a tag leaves no doubt, as a name, a description and "I" do."""
+        if tag is None or self.characters[tag] is None:
+            return False
+        start, end, kind, _, _ = self.mentions[tag]
+        return kind != "pronoun" or plain(self.text[start:end]) in ("i", "je", "j'")
 
     def _narration(self) -> Iterator[Role]:
         text, spoken, pronouns = self.text, {i for inside in self.spoken for i in inside}, PRONOUNS[self.lang]
@@ -142,7 +154,7 @@ class Dialogue:
                 if self._goes_on(last, quote, tag):
                     last.quotes.append(number)
                     last.end = end
-                    last.tag = tag if last.tag is None else last.tag
+                    last.tag = tag if last.tag is None or self._settles(tag) else last.tag
                     continue
                 earlier = self.quotes[number - 1].end  # the narration between them is cut after its first sentence
                 stop = _STOP.search(self.text, earlier, quote.start) if last.tag is not None else None
@@ -170,19 +182,19 @@ class Dialogue:
 
     def _describe_characters(self) -> None:
         votes: Counter[int] = Counter()
-        self.known: defaultdict[int, set[str]] = defaultdict(set)
+        self.known: defaultdict[int, list[str]] = defaultdict(list)
         for mention, who in zip(self.mentions, self.characters, strict=True):
             if who is not None:
                 votes[who] += 0 if mention.gender is None else 1 if mention.gender == "feminine" else -1
                 if mention.kind == "name" or (mention.plural and who not in self.known):
-                    self.known[who] = {"has a name" if mention.kind == "name" else "is plural"}
+                    self.known[who] = ["has a name" if mention.kind == "name" else "is plural"]
         self.genders = {who: "feminine" if vote > 0 else "masculine" for who, vote in votes.items() if vote}
         tags = Counter(self.characters[turn.tag] for turn in self.turns if turn.tag is not None)
         for who in self.known.keys() - {role.character for role in self.roles}:
-            self.known[who].add("never narrated")
+            self.known[who].append("never narrated")
         for who, count in tags.items():
             if who is not None:
-                self.known[who].add("has tags" if count < 4 else "has many tags")
+                self.known[who].append("has tags" if count < 4 else "has many tags")
 
     def _listen(self, turn: Turn) -> None:
         """Note whom a turn addresses, and of whom it speaks."""
@@ -225,27 +237,25 @@ class Dialogue:
         turn, cues = self.turns[number], self.turns[number].cues
         first = self.quotes[turn.quotes[0]]
         if turn.tag is not None and (who := self.characters[turn.tag]) is not None:
-            kind = "narrator" if who in self.narrators else self.mentions[turn.tag].kind
-            cues[who].append(f"tag, {kind}")
+            cues[who].append("traced from the tag")
+        tag = None if turn.tag is None else self.mentions[turn.tag]
         last_end = self.turns[number - 1].end if number else 0
         next_start = self.turns[number + 1].start if number + 1 < len(self.turns) else len(self.text)
-        above = self._told(max(last_end, turn.start - _FAR), turn.start)
         before = self._told(max(turn.start, first.start - _FAR), first.start)
-        leads = self.text[max(first.start - 8, 0) : first.start].rstrip(" \t\r\n\xa0-—").endswith((":", ",", "said"))
-        state = "no tag" if turn.tag is None else "pronoun tag" if self.mentions[turn.tag].kind == "pronoun" else ""
-        if not state:
-            return
-        self._cue(
-            turn, "leading in" if leads else f"before, {state}" if before else f"above, {state}", before or above, -1
-        )
-        tag_start = -1 if turn.tag is None else self.starts[turn.tag]
-        self._cue(
-            turn, f"after, {state}", [one for one in self._told(first.start, turn.end) if one.start != tag_start], 0
-        )
+        after = [role for role in self._told(first.start, turn.end) if role.mention is not tag]
+        lead = self.text[max(first.start - 40, last_end) : first.start].rstrip(" \t\r\n\xa0")
+        is_led = lead.endswith((":", ",")) or (lead.endswith(("-", "—", "..", "…")) and has_verb(lead, self.lang))
+        place = "leading in" if is_led else "before" if before else "above a tag" if tag else "above"
+        self._cue(turn, place, before or self._told(max(last_end, turn.start - _FAR), turn.start), -1)
+        is_followed = not tag and "," in self.text[first.end - 3 : first.end + 1]
+        self._cue(turn, "after a comma" if is_followed else "after", after, 0)
         self._cue(turn, "below", self._told(turn.end, min(next_start, turn.end + 200)), 0)
-        seen = dict.fromkeys(role.character for role in reversed(self._told(first.start - 2 * _FAR, first.start)[-30:]))
-        for rank, who in zip(range(_RECENT), seen, strict=False):
-            cues[who].append(f"narrated earlier, {rank}")
+        earlier = self._told(first.start - 2 * _FAR, first.start)[:-40:-1]
+        gender = tag and tag.gender
+        fitting = [role for role in earlier if not gender or self.genders.get(role.character, gender) == gender]
+        for how, roles in (("narrated", fitting), ("named", [one for one in fitting if one.mention.kind == "name"])):
+            for rank, who in zip(range(_RECENT), dict.fromkeys(role.character for role in roles), strict=False):
+                cues[who].append(f"{how} earlier, {rank}")
 
     def _cue(self, turn: Turn, place: str, roles: list[Role], nearest: int) -> None:
         """Add cues for the characters of some narration. `nearest` is the index of its end that touches the speech."""
@@ -291,12 +301,17 @@ class Dialogue:
     def _remember(self, when: str, turns: Iterable[Turn]) -> None:
         """Put forward the speakers that the nearest tags name, on one side."""
         recent: dict[int, int] = {}  # each with the number of breaks in the conversation up to its tag
+        sure: dict[int | None, int] = {}  # the last turn whose tag left no doubt
         breaks = 0
-        for turn in turns:
+        for number, turn in enumerate(turns):
             breaks += turn.gap == "far" and when == "earlier"
-            for rank, (who, then) in enumerate(reversed(recent.items())):
+            for rank, (who, then) in enumerate(() if turn.is_settled else reversed(recent.items())):
                 turn.cues[who].append(f"tagged {when}, {rank}" if then == breaks else f"tagged {when}, elsewhere")
+                if then == breaks and number - sure.get(who, -_SCENE) < _SCENE:
+                    turn.cues[who].append(f"surely spoke {when}")
             heard = [] if turn.tag is None else [self.characters[turn.tag]]
+            if turn.is_settled:
+                sure[heard[0]] = number
             for known in (*turn.called[:1], *heard):
                 if known is not None:
                     recent.pop(known, None)
@@ -306,29 +321,26 @@ class Dialogue:
             breaks += turn.gap == "far" and when == "later"
 
     def _weigh_candidates(self, number: int) -> None:
-        """Add what is known of each candidate, and where it clashes with the tag or with a "sir" in the next turns."""
+        """Strike out those whom a pronoun tag cannot mean, and add what is known of the others."""
         turn = self.turns[number]
         tag = None if turn.tag is None else self.mentions[turn.tag]
         own = None if turn.tag is None else self.characters[turn.tag]
-        answers = [
-            one.called_as for one in self.turns[max(number - 1, 0) : number + 2] if one is not turn and one.called_as
-        ]
-        for who, cues in turn.cues.items():
-            cues += sorted(self.known.get(who, ()))
+        near = self.turns[max(number - 1, 0) : number + 2]
+        answers = [other.called_as for other in near if other is not turn and other.called_as]
+        for who, cues in list(turn.cues.items()):
             gender = self.genders.get(who)
-            if who in self.narrators:
-                cues.append(
-                    "narrator, no tag" if tag is None else "narrator, own tag" if who == own else "narrator, other tag"
-                )
-            if tag and tag.gender and gender and who != own:
-                cues.append("gender of the tag" if gender == tag.gender else "not the gender of the tag")
-            if turn.subject and turn.subject[1].gender and gender and gender != turn.subject[1].gender:
+            cues += self.known.get(who, ())
+            if tag and who != own:
+                is_plural = "is plural" in cues
+                if who in self.narrators or is_plural != tag.plural or gender and tag.gender not in (gender, None):
+                    del turn.cues[who]
+            elif who in self.narrators:
+                cues.append("is the narrator")
+            if gender and turn.subject and turn.subject[1].gender not in (gender, None):
                 cues.append(f"{turn.subject[0]}: not the gender of the subject")
             if gender and answers and gender not in answers:
                 cues.append("not the gender called")
-        turn.cues[NOBODY].append(
-            "nobody, no tag" if tag is None else "nobody, tag" if own is not None else "nobody, untraced tag"
-        )
+        turn.cues[NOBODY].append("nobody, no tag" if tag is None else "nobody, untraced" if own is None else "nobody")
 
 
 def _word_before(text: str, start: int) -> str:

@@ -17,12 +17,10 @@ import numpy as np
 from scipy import optimize, sparse
 
 from emo_helpers.annotator import folder
-from emo_helpers.annotator.characters import identifying, speakers
+from emo_helpers.annotator.characters import identifying, speakers, voices
 from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.mentions import Mention
-from emo_helpers.annotator.characters.quotes import Speech
 from emo_helpers.annotator.characters.speaker_cues import NOBODY, Dialogue, Turn
-from emo_helpers.annotator.characters.tracing import Tracer
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.document import Document
@@ -31,6 +29,7 @@ from emo_helpers.lab.data.model_labelled import Passage
 from emo_helpers.lab.data.works import Work
 
 PENALTY = 0.5  # on the sum of squared weights
+DOUBT = 3.0  # log odds against a label being wrong, as one is when a character is matched with the wrong person
 STEPS = 40
 
 
@@ -43,7 +42,8 @@ class Example(NamedTuple):
 
 def examples(reference: Work | Passage, document: Document, mentions: Sequence[Mention]) -> list[Example]:
     """Return the turns that the annotator finds in a text, each with its speaker according to the reference."""
-    flat, speech, known = _traced(document, mentions)
+    tracer, speech, flat = identifying.traced(document, mentions, Cast.of(None))
+    known = voices.numbered(tracer, flat)[0]
     quotes = [quote for quote in speech if not quote.label]
     dialogue = Dialogue(document.text, quotes, flat, known, document.lang)
     spoken, named = _marks(reference)
@@ -63,15 +63,6 @@ def examples(reference: Work | Passage, document: Document, mentions: Sequence[M
         if who is not None and counts:
             parts[counts.most_common(1)[0][0]].add(who)
     return [Example(turn, frozenset(parts[person])) for turn, person in zip(dialogue.turns, said, strict=True)]
-
-
-def _traced(document: Document, mentions: Sequence[Mention]) -> tuple[list[Mention], list[Speech], list[int | None]]:
-    """Return what the annotator knows when it looks for speakers: the mentions, the speech, and who each mention is."""
-    flat, speech, uses = identifying.placed(document, mentions, Cast.of(None))
-    tracer = Tracer(document.text, uses, document.lang, Cast.of(None))
-    people = {(use.start, use.end): tracer.at(i) for i, use in enumerate(uses)}
-    numbers = {person: number for number, person in enumerate(people.values()) if person}
-    return flat, speech, [(person := people[mention[:2]]) and numbers[person] for mention in flat]
 
 
 def _marks(reference: Work | Passage) -> tuple[list[tuple[Span, int | None]], list[tuple[Span, int | None]]]:
@@ -104,7 +95,7 @@ def _improved(
 ) -> dict[str, float]:
     who, scores = speakers.shortlist([turn for turn, _ in found], weights)
     rows = list(zip(found, who.tolist(), strict=True))
-    own = _matrix([turn.cues[one] for (turn, _), row in rows for one in row], weights)
+    own = _matrix([turn.cues.get(one, []) for (turn, _), row in rows for one in row], weights)
     linked = _matrix([cues for turn, _ in found for cues in turn.links], weights)
     right = np.array(
         [[not right or one in (right.intersection(row) or {NOBODY}) for one in row] for (_, right), row in rows]
@@ -115,7 +106,7 @@ def _improved(
         vector = scaled * scale
         free = np.where(np.isfinite(scores), (own @ vector).reshape(who.shape), -np.inf)
         total, slope = penalty / 2 * vector @ vector, penalty * vector
-        for sign, allowed in ((1, free), (-1, np.where(right, free, -np.inf))):
+        for sign, allowed in ((1, free), (-1, np.where(right, free, free - DOUBT))):
             chain = speakers.Chain(who, allowed, (linked @ vector).reshape(-1, 2))
             total += sign * chain.log_total
             slope += sign * (own.T @ chain.pairs.sum(axis=1).ravel() + linked.T @ _repeats(chain).ravel())
