@@ -1,0 +1,41 @@
+"""The pieces of HTML that the parts of a page share. Arguments named `html` are trusted; any other text is escaped."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from emo_helpers.reports.display import COLOURS
+from emo_helpers.reports.highlighting import Look, Mark
+
+LEGEND = "<!-- legend -->"  # where it goes, on a page that holds one sheet alone
+
+
+def _marked(html: str, mark: Mark) -> str:
+    names = " ".join(filter(None, [mark.category, mark.mode, "denied" * mark.denied]))
+    return f'<mark class="{escape(names)}">{html}</mark>'
+
+
+LOOK = Look(_marked, "<small> [{}]</small>", "\n")
+
+
+def note(text: str) -> str:
+    return f'<p class="note">{escape(text)}</p>'
+
+
+def colour(emotion: str) -> str:
+    """Return the class that gives an emotion its colour."""
+    return emotion if emotion in COLOURS else "other"
+
+
+def row(cells_html: Sequence[str], attributes_html: str = "") -> str:
+    """Return a table's row, headed by its first cell."""
+    first, *others = cells_html
+    return f'<tr{attributes_html}><th scope="row">{first}<td>{"<td>".join(others)}</tr>\n'
+
+
+def table(kind: str, header: Sequence[str], rows_html: Iterable[str], width: int) -> str:
+    """Return a table whose rows become cards wherever it has less than `width` rem, on a screen or on paper."""
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in header)
+    return (
+        f'<div class="table" style="font-size:{width}rem"><table class="{kind}"><thead><tr>{head}</tr></thead>\n'
+        f"<tbody>{''.join(rows_html)}</tbody></table></div>\n"
+    )

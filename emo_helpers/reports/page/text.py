@@ -1,0 +1,125 @@
+"""One text's part of a page: its summary, its arc, its cast, its chapters and its highlighted words."""
+
+from html import escape
+
+from emo_helpers.document import Document
+from emo_helpers.reports import complexity, display, who
+from emo_helpers.reports.highlighting import shown_name
+from emo_helpers.reports.page import arc, markup, reading
+from emo_helpers.reports.page.finder import Finder
+from emo_helpers.reports.wording import Wording
+
+MAIN_CAST = 10  # the others are folded
+MOST_ALIASES = 4
+MOST_UNFEELING = 30
+
+
+class Text:
+    """Measures a document once, for its own part and for its row in a comparison."""
+
+    def __init__(self, document: Document, key: str, say: Wording) -> None:
+        self._document, self._say = document, say
+        self.profile, self.finder = complexity.profile(document), Finder(document, key, say)
+        self._arc = arc.Arc(self.profile, self.finder) if len(self.profile.arc) > 1 else None
+        felt = who.feelings(document)
+        self.cast = {name: felt[name] for name in self.profile.characters}
+        self._unfeeling = [shown_name(name, say) for name in felt if name not in self.cast]
+
+    def share(self, name: str, subject: str = "") -> str:
+        """Return one of the profile's shares, with a link to the sentences that it counts."""
+        return self.finder.share(self.profile.counts[name], self.finder.counted[name], subject, _title(name, self._say))
+
+    def emotions(self, subject: str = "", most: int | None = None) -> str:
+        return self.finder.chips(self.finder.felt(range(len(self._document.sentences))), subject, most)
+
+    def character(self, name: str, subject: str = "") -> str:
+        """Return a name, as a link to all the sentences in which that character feels something."""
+        shown, numbers = shown_name(name, self._say), sorted({one.sentence for one in self.cast[name]})
+        return self.finder.link(f"<bdi>{escape(shown)}</bdi>", numbers, subject, shown)
+
+    def html(self) -> str:
+        """Return the whole part. Call it after any other link is made."""
+        say, key, profile = self._say, self.finder.key, self.profile
+        if not profile.sentences:
+            return markup.note(say("empty"))
+        sections = {
+            "summary": self._summary(),
+            "cast": self._cast(),
+            "arc": markup.note(say("about_arc")) + self._arc.of_text() if self._arc and profile.density else "",
+            "chapters": self._chapters(),
+            "passages": self._passages(),
+        }
+        names = [name for name, html in sections.items() if html]
+        links = " ".join(f'<a href="#{key}-{name}">{say(name)}</a>' for name in [*names[1:], "whole"])
+        return (
+            f'{display.warning(self._document, say)}<nav aria-label="{say("contents")}">{links}</nav>\n'
+            + "".join(f'<h3 id="{key}-{name}">{say(name)}</h3>\n{sections[name]}\n' for name in names)
+            + f'<details class="whole" id="{key}-whole" open><summary><h3>{say("whole")}</h3></summary>\n'
+            + f"{''.join(reading.blocks(self._document, self.finder))}</details>\n"
+        )
+
+    def _summary(self) -> str:
+        say, counts = self._say, self.profile.counts
+        cards = [
+            f"<div><dt>{_title(name, say)}</dt><dd>{self.share(name)}</dd></div>"
+            for name in ("density", "positive", "negative", *display.LINES, "complex")
+            if counts[name][1]
+        ]
+        notes = [say(f"about_{name}") for name in ("labeled", "complex") if counts[name][1]]
+        return (
+            f'<p class="note on-screen">{say("links")}</p><p>{self.emotions() or say("nothing")}</p>'
+            f'<dl class="measures">{"".join(cards)}</dl>{markup.note(" ".join(notes)) * bool(notes)}'
+        )
+
+    def _cast(self) -> str:
+        say = self._say
+        known = {one.name: one for one in self._document.characters}
+        header = [say("character"), say("emotions"), *[say("arc")] * bool(self._arc)]
+        rows = []
+        for name, felt in self.cast.items():
+            shown, about = shown_name(name, say), ""
+            if name in known and known[name].mentions:
+                aliases = [alias for alias in known[name].aliases if alias != name][:MOST_ALIASES]
+                about = markup.note(", ".join([say.count(len(known[name].mentions), "mention"), *aliases]))
+            own = [self._arc.of_character(shown, felt)] if self._arc else []
+            rows.append(markup.row([self.character(name) + about, self.finder.chips(felt, shown), *own]))
+        if not rows:
+            html = f"<p>{say('nobody')}</p>"
+        else:
+            notes = [say("about_cast"), *[say("about_own_arc")] * bool(self._arc)]
+            notes += [say("untraced")] * (not self._document.identified)
+            html = markup.note(" ".join(notes)) + markup.table("cast", header, rows[:MAIN_CAST], 36)
+        if others := rows[MAIN_CAST:]:
+            html += f"<details><summary>{say('others', number=say.number(len(others)))}</summary>"
+            html += f"{markup.table('cast', header, others, 36)}</details>"
+        names = self._unfeeling[:MOST_UNFEELING] + ["…"] * (len(self._unfeeling) > MOST_UNFEELING)
+        return html + markup.note(say("unfeeling", names=", ".join(names))) * bool(names)
+
+    def _chapters(self) -> str:
+        say, finder, chapters = self._say, self.finder, self.profile.chapters
+        if len(chapters) < 2:
+            return ""
+        places = [""] * len(chapters) if arc.numerals(chapters) else arc.labels(chapters)
+        rows = []
+        for place, one in zip(places, chapters, strict=True):
+            numbers, title = finder.numbers(one.start, one.end), one.title or say("outside")
+            finder.linked.add(numbers.start)
+            link = f'<a href="#{finder.id(numbers.start)}">{escape(f"{place}. " * bool(place) + title)}</a>'
+            share = finder.share(one.counts["density"], finder.emotional(numbers), title)
+            rows.append(markup.row([link, share, finder.chips(finder.felt(numbers), title, 3)]))
+        return markup.table("chapters", [say("chapter"), say("density"), say("main_emotions")], rows, 30)
+
+    def _passages(self) -> str:
+        say, finder = self._say, self.finder
+        items = []
+        for one in self.profile.passages:
+            number = finder.numbers(one.start, one.end).start
+            finder.linked.add(number)
+            tag = say("tag_mode", emotion=say.label(one.category), mode=say.label(one.mode))
+            link = f'<a href="#{finder.id(number)}">{say("see", number=number + 1)}</a>'
+            items.append(f"<li>{escape(one.text)}{markup.LOOK.tag.format(escape(tag))} {link}</li>")
+        return f'{markup.note(say("about_passages"))}<ul class="passages">{"".join(items)}</ul>' if items else ""
+
+
+def _title(name: str, say: Wording) -> str:
+    return say("mode", mode=say.label(name)) if name in display.LINES else say(name)
