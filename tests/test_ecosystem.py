@@ -8,12 +8,16 @@ import subprocess
 import sys
 import tomllib
 from importlib import metadata
+from types import SimpleNamespace
 
 import datasets
 import pytest
 import spacy
 from packaging.requirements import Requirement
 from spacy.tokens import DocBin
+
+from emo_helpers.annotator.component import Component
+from emo_helpers.document import Document, Experiencer, Unit
 
 TEXTS = ["Léa sanglote. Le train part.", "", "😀 Tom a très peur !"]
 
@@ -28,6 +32,27 @@ def test_spacy_gets_the_annotators_spans_and_displacy_draws_them(fr, tmp_path):
     spans = [(span.text, span.label_) for span in restored.spans["emo"]]
     assert spans == [("Léa", "feels sadness"), ("sanglote", "sadness (behavioral)")]
     assert "feels sadness" in spacy.displacy.render(docs[0], style="span", options={"spans_key": "emo"}, jupyter=False)
+
+
+def test_spacy_gets_characters_speakers_and_a_cast_that_survives_saving(en, tmp_path):
+    cast, text = {"Mrs. Dale": ["the headmistress"]}, 'The headmistress came in. "I am so scared," she said.'
+    nlp = spacy.blank("en")
+    nlp.add_pipe("emo", config={"cast": cast})
+    nlp.to_disk(tmp_path)
+    (doc,) = spacy.load(tmp_path).pipe([text])
+    assert doc._.emo == nlp(text)._.emo == en.annotate(text, cast).to_dict()
+    assert [(span.text, span.label_) for span in doc.spans["emo_characters"]] == [
+        (words, "Mrs. Dale") for words in ("The headmistress", "I", "she")
+    ]
+    assert [(span.text, span.label_) for span in doc.spans["emo_quotes"]] == [('"I am so scared,"', "Mrs. Dale")]
+    assert "feels fear (Mrs. Dale)" in [span.label_ for span in doc.spans["emo"]]
+
+
+def test_spacy_marks_a_denied_unit_and_nobody_feels_it():
+    units, people = [Unit(11, 16, "happy", "labeled", ["joy"], 0, denied=True)], [Experiencer(0, 3, "Tom", [], [])]
+    document = Document(None, "en", "Tom is not happy.", [], units, people, identified=True)
+    doc = Component(SimpleNamespace(annotate=lambda *_: document), "emo")(spacy.blank("en")(document.text))
+    assert [(span.text, span.label_) for span in doc.spans["emo"]] == [("happy", "denied joy (labeled)")]
 
 
 def test_the_component_follows_the_pipelines_language_and_needs_no_import(python):

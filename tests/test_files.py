@@ -259,7 +259,7 @@ def test_an_interrupted_run_leaves_no_file(command, monkeypatch):
 
 def test_the_table_has_a_line_per_sentence_and_no_control_character(command):
     lines = command("annotate a.txt --lang en", {"a.txt": "Tom was\nthrilled. The bus \x1b[2Jstopped."})[1].splitlines()
-    assert [line.split()[:4] for line in lines[2:]] == [["1", "joy", "-", "Tom"], ["2", "-", "-", "-"]]
+    assert [line.split()[:4] for line in lines[2:]] == [["1", "joy", "labeled", "Tom"], ["2", "-", "-", "-"]]
     assert "\x1b" not in lines[3]
 
 

@@ -15,7 +15,7 @@ from emo_helpers.readers.unpacking import decode
 
 SUFFIXES = (".txt", ".json", ".csv", ".tsv", ".xlsx")
 
-_NAME = re.compile("(character)?names?|noms?(d[eu]s?personnages?)?|characters?|personnages?")
+_NAME = re.compile("(character|full)?names?|(pre)?noms?(complets?|d[eu]s?personnages?)?|characters?|personnages?")
 _ALIASES = re.compile(r"(alias(es)?|aka|nicknames?|othernames?|variante?s?|surnoms?|autres?noms?|appellations?)\d*")
 _BETWEEN_ALIASES = re.compile(r"[,;|/\t\r\n]")
 _BETWEEN_CELLS = re.compile(r"[,;|/\t:=()\[\]→]|\s(?:[-–—]|[-=]>)\s")
@@ -91,12 +91,18 @@ def _from_rows(path: str, rows: dict[int, list[str]]) -> dict[str, list[str]]:
 def _header(path: str, table: dict[int, list[str]]) -> tuple[int, list[int]]:
     """Return the header's number, or 0, and the columns to read: that of names, then those of aliases."""
     for number, row in list(table.items())[:OPENING]:
-        if names := [i for i, cell in enumerate(row) if _NAME.fullmatch(fold(cell))]:
-            aliases = [i for i, cell in enumerate(row) if _ALIASES.fullmatch(fold(cell))]
-            aliases += [i for i, cell in enumerate(row) if not cell.strip() and i > (aliases or names)[0]]
-            if unread := [cell.strip() for i, cell in enumerate(row) if cell.strip() and i not in (names[0], *aliases)]:
+        headed = [i for i, cell in enumerate(row) if cell.strip()]
+        aliases = [i for i in headed if _ALIASES.fullmatch(fold(row[i]))]
+        names = [i for i in headed if _NAME.fullmatch(fold(row[i]))]
+        if aliases or names:
+            if not (names := names or [i for i in headed if i not in aliases]):
+                raise EmoError(f"row {number} heads a column of aliases, and none of names. Add one headed `name`.")
+            aliases += [i for i in range((aliases or names)[0], len(row)) if i not in headed]
+            if unread := [row[i].strip() for i in headed if i not in (names[0], *aliases)]:
                 say(f"{path}: columns that are not read: {quoted(unread)}. Head a column of aliases `aliases`.")
             return number, [names[0], *aliases]
+        if len(headed) > 1:  # only titles stand above a header
+            break
     return 0, []
 
 

@@ -118,7 +118,7 @@ def _results(job: Job, failed: list[str], bar: tqdm) -> Iterator[tuple[Item, Doc
             yield from found
 
     doubted, example = 0, ""
-    unseen = dict.fromkeys(job.cast.spellings.values() if job.cast else ())
+    unseen = dict.fromkeys(job.cast.name_of.values() if job.cast else ())
     for document in job.annotator.pipe(sources(), job.cast):
         item = waiting.popleft()
         for character in document.characters:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 
 from emo_helpers.document import Document
@@ -103,7 +104,7 @@ def table(results: Results, by: str) -> Iterator[str]:
     """Yield the main columns as lines for the terminal. Texts come in the order of their ranks."""
     found = list(lines(results, by))
     if by == "text":
-        found.sort(key=lambda line: line.about["rank"] or len(found) + 1)
+        found.sort(key=lambda line: line.about["rank"] or inf)
     named = {"text": ["rank"], "chapter": ["title"], "character": ["character"]}[by]
     body = [["text", *named, "sentences", *_SHARES["sentences"], "variety", "commonest emotions"]]
     for line in found:
