@@ -1,10 +1,11 @@
 """The names that a user gives to characters, and their aliases."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from emo_helpers.annotator.characters.pronouns import PRONOUNS, plain
+from emo_helpers.annotator.characters.pronouns import PRONOUNS, SUBJECT, plain
 from emo_helpers.errors import EmoError
 
 MAX_ALIASES = 2000
@@ -23,14 +24,17 @@ class Cast:
         if not isinstance(given, Mapping):
             raise EmoError(f"A cast gives each name a list of aliases, {_EXAMPLE}. This one is {given!r:.60}.")
         self.narrator: str | None = None
-        self.spellings: dict[str, str] = {}  # each name and alias as it was given, and the name
         self.name_of: dict[str, str] = {}
+        self.proper: set[str] = set()  # those given with a capital
+        count = 0
         for name, aliases in given.items():
             aliases = [aliases] if isinstance(aliases, str) else aliases
             if not isinstance(aliases, list | tuple | set | frozenset):
                 raise EmoError(f"The aliases of {name!r:.60} must be a list, {_EXAMPLE}, not {aliases!r:.60}.")
             if plain(_checked(name)) in _NARRATOR[1:]:
                 raise EmoError(f"{name!r} is a pronoun, not a name. Make it an alias of the narrator's name.")
+            if (count := count + 1 + len(aliases)) > MAX_ALIASES:
+                raise EmoError(f"A cast may hold {MAX_ALIASES:,} names and aliases, and this one has more.")
             for alias in (name, *aliases):
                 self._add(_checked(alias), name.strip())
 
@@ -38,15 +42,14 @@ class Cast:
         key = plain(alias)
         if key in _NARRATOR:
             earlier = self.narrator = self.narrator or name
-        elif any(key in table and (alias.islower() or table[key].case == 0) for table in PRONOUNS.values()):
+        elif any(key in table and (alias.islower() or table[key].case == SUBJECT) for table in PRONOUNS.values()):
             raise EmoError(f"The cast holds the pronoun {alias!r}, which may stand for anyone. Take it out.")
         else:
-            earlier = self.name_of.setdefault(key, name)
-            self.spellings[alias] = name
+            for spelling in (unicodedata.normalize(form, key) for form in ("NFC", "NFD")):
+                earlier = self.name_of.setdefault(spelling, name)
+                self.proper.update([] if alias.islower() else [spelling])
         if earlier != name:
             raise EmoError(f"The cast gives {alias!r} to both {earlier!r} and {name!r}. Keep one.")
-        if len(self.spellings) > MAX_ALIASES:
-            raise EmoError(f"A cast may hold {MAX_ALIASES:,} names and aliases, and this one has more.")
 
     @classmethod
     def of(cls, given: "Given | Cast | None") -> "Cast":
@@ -58,7 +61,9 @@ class Cast:
         """Matches a name or an alias as whole words, whatever its case, spacing and apostrophes."""
         longest_first = sorted(self.name_of, key=len, reverse=True)
         choices = (r"\s+".join(map(re.escape, alias.split())).replace("'", "['’]") for alias in longest_first)
-        return re.compile(rf"(?<!\w)(?<!\w-)(?:{'|'.join(choices)})(?!\w|-(?!là\b|ci\b)\w)", re.IGNORECASE)
+        return re.compile(
+            rf"(?<!\w)(?<!\w-)(?:{'|'.join(choices)})(?![\w\u0300-\u036f]|-(?!là\b|ci\b)\w)", re.IGNORECASE
+        )
 
 
 def _checked(alias: object) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from emo_helpers.annotator.characters import nouns
 from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.mentions import Mention
-from emo_helpers.annotator.characters.pronouns import PRONOUNS, Gender, plain
+from emo_helpers.annotator.characters.pronouns import PRONOUNS, plain
 from emo_helpers.document import Document
 
 MAX_SOUGHT = 24  # names and descriptions that are looked for again throughout a text
@@ -16,12 +16,14 @@ MAX_SOUGHT = 24  # names and descriptions that are looked for again throughout a
 # Those that are always a person. "Il", "le" and "son" may be things, so only the network finds them.
 _PERSONAL = {
     "fr": re.compile(
-        r"""\b(?=[jmtvJMTV])(?i:[jm]['’](?=\w)|(?<!-)t['’](?=\w)
-        |(?:je|me|[mt]oi(?:-même)?|mon|ma|mes|(?<!est\s)tu|te|ta|tes|votre|vos|(?<!rendez-)vous(?!\spla[iî]t))\b(?!-))""",
+        r"""\b(?=[jmtvJMTV])(?i:[jm]['’](?=\w) | (?<!-)t['’](?=\w) | (?:je|[mt](?:e|oi|oi-même|a|es)|mon|(?<!est\s)tu
+        |votre|vos|(?<!rendez-)vous(?!\spla[iî]t))\b(?!-))""",
         re.VERBOSE,
     ),
     "en": re.compile(
-        r"\b(?=[ImyhsMYHS])(?:(?<!War )I(?=['’]| [a-z])|(?i:me|my|your?|s?he|hi[sm]|her|(?:my|your|him|her)self)\b(?!-\w))"
+        r"""\b(?=[ImyhsMYHS])(?:(?<!War\s)I(?=['’]|\s[a-z])
+        | (?i:me|my|your?|s?he|hi[sm]|her|(?:my|your|him|her)self)\b(?!-\w))""",
+        re.VERBOSE,
     ),
 }
 _FIRST_WORD = re.compile(r"(\w+)\s")
@@ -34,19 +36,19 @@ _NOT_PEOPLE = re.compile(
     r"(?:c(?:œ|oe)ur|âme|esprit|yeux|visage|figure|voix|regard|corps|main|tête|joue|larme|air|monde|heart|soul|mind"
     r"|spirit|eye|face|voice|look|body|hand|head|cheek|tear|world|thing|chose|rien|nothing|there|what)s?"
 )
-_GENDER_OF: dict[str, Gender] = {"le": "masculine", "un": "masculine", "la": "feminine", "une": "feminine"}
+_PLURAL = re.compile("(?:[^s]s|ux)$")
 
 
 def completed(document: Document, mentions: Sequence[Mention], cast: Cast) -> list[Mention]:
-    """Return the mentions with those that were missing, in order, none overlapping another."""
+    """Return sorted mentions with those that were missing, in order, none overlapping another."""
     text, lang = document.text, document.lang
     start, end = document.sentences[0].start, document.sentences[-1].end
-    found = sorted(mentions, key=lambda mention: mention.start)
+    found = list(mentions)
     if cast.name_of:
         found = _with(list(_imposed(text, start, end, found, cast)), found)
     found = _with(found, (Mention(*one.span(), "pronoun") for one in _PERSONAL[lang].finditer(text, start, end)))
     spans = sorted((who.start, who.end) for who in document.experiencers if who.start is not None and who.end)
-    untagged = [span for span in spans if not _overlaps(found, *span)]
+    untagged = [span for span in spans if not _overlapping(found, *span)]
     found = _with(found, filter(None, (_feeler(text, *span, lang) for span in untagged)))
     if len(document.sentences) > 1:
         found = _with(found, sorted(_again(text, start, end, found, lang), key=lambda one: (one.start, -one.end)))
@@ -56,69 +58,53 @@ def completed(document: Document, mentions: Sequence[Mention], cast: Cast) -> li
 def with_possessives(text: str, mentions: Iterable[Mention], lang: str) -> Iterator[Mention]:
     """Yield the mentions, each after the possessive that it opens with, if any: "sa", then "sa mère"."""
     for mention in mentions:
-        if mention.kind != "pronoun" and (first := _FIRST_WORD.match(text, mention.start, mention.end)):
-            if nouns.DETERMINERS[lang].get(first[1].lower()) == nouns.POSSESSED:
-                yield Mention(*first.span(1), "pronoun")
+        first = mention.kind != "pronoun" and _FIRST_WORD.match(text, mention.start, mention.end)
+        if first and nouns.DETERMINERS[lang].get(first[1].lower()) == nouns.POSSESSED:
+            yield Mention(*first.span(1), "pronoun")
         yield mention
 
 
-def _overlaps(mentions: Sequence[Mention], start: int, end: int) -> bool:
+def _overlapping(mentions: Sequence[Mention], start: int, end: int) -> Mention | None:
     place = bisect_right(mentions, (end,))
-    return place > 0 and mentions[place - 1].end > start
+    return mentions[place - 1] if place and mentions[place - 1].end > start else None
 
 
 def _with(mentions: list[Mention], others: Iterable[Mention]) -> list[Mention]:
     """Add, of sorted others, those that overlap nothing."""
     added: list[Mention] = []
     for other in others:
-        if not _overlaps(mentions, other.start, other.end) and not (added and added[-1].end > other.start):
+        if not _overlapping(mentions, other.start, other.end) and not (added and added[-1].end > other.start):
             added.append(other)
     return sorted(mentions + added) if added else mentions
 
 
 def _imposed(text: str, start: int, end: int, tagged: Sequence[Mention], cast: Cast) -> Iterator[Mention]:
-    """Yield the cast's words, but "pierre" for "Pierre", and "Martin" inside the tagged name "Léa Martin"."""
-    proper = {plain(alias) for alias in cast.spellings if alias[0].isupper() and " " not in alias}
+    """Yield the cast's words, but not "pierre" for "Pierre", nor "Martin" inside the tagged name "Léa Martin"."""
     for found in cast.pattern.finditer(text, start, end):
-        place = bisect_right(tagged, (found.end(),))
-        under = tagged[place - 1] if place and tagged[place - 1].end > found.start() else None
-        if not under and found.group().islower() and plain(found.group()) in proper:
-            continue
-        if under and under.kind == "name" and under.end - under.start > len(found.group()):
-            continue
-        yield Mention(
-            *found.span(),
-            "description"
-            if found.group()[1:].islower() and (" " in found.group() or found.group().islower())
-            else "name",
-            under and under.gender,
-        )
+        words, under = found.group(), _overlapping(tagged, *found.span())
+        is_proper = plain(words) in cast.proper
+        is_common_noun = is_proper and not under and words.isalpha() and words.islower()
+        if not is_common_noun and not (under and under.kind == "name" and under.end - under.start > len(words)):
+            yield Mention(*found.span(), "name" if is_proper else "description", under.gender if under else None)
 
 
 def _feeler(text: str, start: int, end: int, lang: str) -> Mention | None:
     """Return the mention that an experiencer's words make, if they may be a person or an animal."""
-    words = plain(text[start:end])
-    if words in PRONOUNS[lang] or plain(text[start : end + 1]) in PRONOUNS[lang]:
+    if plain(text[start:end]) in PRONOUNS[lang]:
         return Mention(start, end + (lang == "fr" and text.startswith(("'", "’"), end)), "pronoun")
     if before := _DETERMINER[lang].search(text, max(start - 8, 0), start):
         start = before.start()
     if not (phrase := _PHRASE.match(text, start, end)):
         return None
-    end = start + len(phrase.group().rstrip(" \n'’"))
-    words = plain(text[start:end])
-    read = nouns.description(words, lang)
-    if (
-        _NOT_PEOPLE.fullmatch(last := re.split("[ ']", words)[-1])
-        or last in PRONOUNS[lang]
-        or last in nouns.DETERMINERS[lang]
-    ):
-        owner = _FIRST_WORD.match(text, start, end) if read.determiner == nouns.POSSESSED else None
-        return Mention(*owner.span(1), "pronoun") if owner else None
-    first = words.split()[0]
+    end = start + len(phrase.group().rstrip().rstrip("'’"))
+    words = re.split("[ ']", plain(text[start:end]))
+    read = nouns.description(plain(text[start:end]), lang)
+    if _NOT_PEOPLE.fullmatch(words[-1]) or words[-1] in PRONOUNS[lang] or words[-1] in nouns.DETERMINERS[lang]:
+        is_owned = read.determiner == nouns.POSSESSED  # "son cœur" feels for whoever's it is
+        return Mention(start, start + len(words[0]), "pronoun") if is_owned else None
     if read.determiner == nouns.BARE and read.kind == nouns.SPECIFIC:
         return Mention(start, end, "name") if text[start:end].istitle() else None
-    plural = words.endswith(("s", "x")) and first not in _GENDER_OF and not words.endswith(("ss", "ox"))
-    return Mention(start, end, "description", _GENDER_OF.get(first), plural)
+    return Mention(start, end, "description", None, not read.gender and bool(_PLURAL.search(words[-1])))
 
 
 def _again(text: str, start: int, end: int, mentions: Sequence[Mention], lang: str) -> Iterator[Mention]:

@@ -1,6 +1,7 @@
 """Each mention in its context: its sentence, whether it is in speech, and its role, guessed from its neighbours."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -26,6 +27,7 @@ ROLES = (
     PREDICATE,  # "c'est Léa"
 ) = range(13)
 SUBJECTS = frozenset((SUBJECT, OPENING, LATER_SUBJECT, SUBORDINATE, TAG))
+CONTRACTED = ("du ", "au ", "aux ")  # a preposition and an article in one
 _NEAR_SPEECH = 24  # characters between speech and the subject of its tag
 
 
@@ -48,12 +50,11 @@ _ROLE_AFTER = {
     | _after(GENITIVE, "of")
     | _after(INDIRECT, "to with for by on upon at in into from about towards toward against without behind like than"),
 }
-_BEFORE_NAME = {
-    "fr": set(
-        "le la l' ce cette mon ma ton ta son sa petit petite pauvre jeune vieux vieille bon bonne cher chère".split()
-    ),
-    "en": set("the my your his her our their little poor young old good dear".split()),
+_BEFORE_NAME = {  # the network leaves these out of a name
+    "fr": re.compile(r"l[ea']|ce|cette|[mts](?:on|a)|petite?|pauvre|jeune|vieux|vieille|bon|bonne|cher|chère"),
+    "en": re.compile("the|my|your|his|her|our|their|little|poor|young|old|good|dear"),
 }
+_NEVER_STRESSED = ("il", "he", "she", "they", "le", "la", "l'", "les")  # a preposition before these is not theirs
 _NEXT = re.compile(r"(['’]s\b|(?<=s)['’] )|\s*(\w*)")
 
 
@@ -81,6 +82,12 @@ class Use:
     @property
     def is_name(self) -> bool:
         return not (self.pronoun or self.description)
+
+
+def within(uses: Sequence[Use], start: int, end: int) -> range:
+    """Return the indices of the mentions that overlap a span."""
+    first = bisect_right(uses, start, key=lambda use: use.end)
+    return range(first, bisect_left(uses, end, first, key=lambda use: use.start))
 
 
 def stretches(speech: Sequence[Speech]) -> list[tuple[int, int, int]]:
@@ -113,15 +120,19 @@ def in_context(
         elif kind != "name" or not nouns.name(words, lang).words:
             use.description = nouns.description(words, lang, following[2] or "" if lang == "fr" else "")
             use.gender = use.description.gender or gender
+            if uses and uses[-1].start == start:
+                uses[-1].role = POSSESSOR  # "her" may be an object, but not in "her mother"
             use.plural = plural or use.description.head in nouns.GROUPS
-        if not use.pronoun or use.pronoun.person == 3:
+        if pronoun and pronoun.case == pronouns.POSSESSIVE:
+            use.role = POSSESSOR
+        elif not pronoun or pronoun.person == 3:
             opening = max(sentences[sentence][0], opened if start < closed else 0)
             use.role = _role(use, text[max(opening, start - 30) : start], following, lang)
             if 0 <= start - closed < _NEAR_SPEECH and _is_tag(use, text[closed:start]):
                 use.role = TAG
             elif 0 <= start - closed < 6 and use.pronoun and use.role == OBJECT:
                 use.role = APART  # "lui dit-elle"
-            if use.words == "lui" and use.role != OBJECT:
+            if words == "lui" and use.role in (GENITIVE, INDIRECT):
                 use.gender = "masculine"
         clauses += text.count(",", previous, start) + (use.role <= JOINED)
         subjects += use.role in SUBJECTS
@@ -132,24 +143,23 @@ def in_context(
 
 
 def _role(use: Use, before: str, following: re.Match[str], lang: str) -> int:
+    """Guess a role from the text `before` a mention in its sentence, and from the "'s" or the word `following` it."""
     pronoun = use.pronoun
-    if following[1] and not pronoun or pronoun and (pronoun.case == pronouns.POSSESSIVE):
+    if following[1] and not pronoun:
         return POSSESSOR
     words = before.lower().replace("’", "'").replace("'", "' ").split()
-    if use.is_name:
-        while words and words[-1] in _BEFORE_NAME[lang]:
-            words.pop()
-    if not any(map(str.isalpha, before[:1] + "".join(words)[:9])) or not words:
+    while use.is_name and words and _BEFORE_NAME[lang].fullmatch(words[-1]):
+        words.pop()
+    if not any(map(str.isalpha, "".join(words))):
         role = SUBJECT
     else:
-        role = _ROLE_AFTER[lang].get(
-            words[-1], OBJECT if words[-1][-1].isalnum() or words[-1][-1] in "'-" else LATER_SUBJECT
-        )
+        is_after_word = words[-1][-1].isalnum() or words[-1][-1] in "'-"
+        role = _ROLE_AFTER[lang].get(words[-1], OBJECT if is_after_word else LATER_SUBJECT)
     if pronoun:
-        if role in (GENITIVE, INDIRECT) and use.words not in ("il", "he", "she", "they", "le", "la", "l'", "les"):
+        if role in (GENITIVE, INDIRECT) and use.words not in _NEVER_STRESSED:
             return role
         return OBJECT if pronoun.case != pronouns.SUBJECT else role if role in SUBJECTS else LATER_SUBJECT
-    if use.words.startswith(("du ", "au ", "aux ")) and lang == "fr":
+    if lang == "fr" and use.words.startswith(CONTRACTED):
         return GENITIVE if use.words[0] == "d" else INDIRECT
     if following[2] or role not in (SUBJECT, LATER_SUBJECT):
         return role

@@ -6,7 +6,7 @@ from emo_helpers.annotator.characters import nouns
 from emo_helpers.annotator.characters.entities import Entity
 
 MAX_HOLDERS = 16  # of one noun; the one that has gone unmentioned longest is forgotten
-ESTABLISHED = 3  # times that a mother must have been called so before "sa mère" is she, whoever "sa" seems to be
+ESTABLISHED = 4  # times that a mother must have been called so before "sa mère" is she, whoever "sa" seems to be
 
 
 @dataclass(slots=True, eq=False)
@@ -43,9 +43,9 @@ class Holders:
         for one in [first] if first else holders:
             is_marked_alike = not read.mark or read.mark == one.mark or not (one.mark or read.is_another)
             is_owned_alike = not (owner and one.owner) or one.owner.root is owner
-            if is_marked_alike and one.entity.root is not owner:
-                if is_owned_alike or may_share and one.times >= ESTABLISHED:
-                    return one
+            is_shared = may_share and one.times >= ESTABLISHED
+            if is_marked_alike and (is_owned_alike or is_shared) and one.entity.root is not owner:
+                return one
         return None
 
     def note(self, noun: str, holder: Holder, mark: str, owner: Entity | None, sentence: int) -> None:

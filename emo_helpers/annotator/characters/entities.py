@@ -7,6 +7,7 @@ from emo_helpers.annotator.characters.pronouns import Gender
 
 LEAN: dict[Gender, int] = {"feminine": 1, "masculine": -1, None: 0}
 SURE = 4.0  # the lean that a title or a noun such as "mother" gives
+CLEAR = 1.5  # from this lean on, a pronoun of the other gender is someone else
 FADING = 0.85  # of salience, with each sentence
 
 
@@ -23,7 +24,7 @@ class Entity:
     earlier: "Entity | None" = None  # the last to be called "l'homme" before this one
     heads: set[str] = field(default_factory=set)  # the nouns that have described them
     ages: set[int] = field(default_factory=set)  # and the ages that these tell
-    apart: set["Entity"] = field(default_factory=set)  # whose mother or friend they are, and so who they are not
+    owners: dict["Entity", int] = field(default_factory=dict)  # whose mother or friend they are said to be, how often
     last: Use | None = None
     last_told: Use | None = None  # outside speech
     last_noun: Use | None = None  # a name or a description, which unlike a pronoun is seldom mistaken
@@ -75,7 +76,7 @@ class Entity:
         self.lean = max(self.lean, other.lean, key=abs)
         self.heads |= other.heads
         self.ages |= other.ages
-        self.apart |= other.apart
+        self.owners = other.owners | self.owners
         self.count += other.count
         self.pronouns += other.pronouns
         if other.last and (not self.last or self.last.start < other.last.start):

@@ -3,15 +3,50 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from emo_helpers.annotator.characters import completing, context, listing, merging, quotes, speakers, voices
+from emo_helpers.annotator.characters import (
+    completing,
+    context,
+    families,
+    feelings,
+    listing,
+    merging,
+    quotes,
+    speakers,
+    voices,
+)
 from emo_helpers.annotator.characters.cast import Cast, Given
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.entities import Entity
-from emo_helpers.annotator.characters.feelings import Feelings
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.quotes import Speech
+from emo_helpers.annotator.characters.repointing import repointed
 from emo_helpers.annotator.characters.tracing import Tracer
 from emo_helpers.document import Document, Quote
+
+
+def identify(document: Document, mentions: Sequence[Mention], cast: Given | Cast | None = None) -> Document:
+    """Return the document with its `characters` and `quotes`, and with each experiencer's `character`."""
+    cast = Cast.of(cast)
+    flat, speech, uses = placed(document, mentions, cast) if document.sentences else ([], [], [])
+    if not (uses or speech or document.experiencers):
+        return replace(document, identified=True)
+    tracer = _tracer(document, uses, cast)
+    document, saying = feelings.whole(document, tracer), []
+    if speech:
+        saying = voices.settle(tracer, speech, flat)
+        document = repointed(document, tracer, speech, saying)
+    who_is = [feelings.people(who, tracer, saying) for who in document.experiencers]
+    needed = [entity for people in who_is for entity in people]
+    listed = listing.characters(tracer, feelings.felt(document, who_is), saying, needed)
+    numbers: dict[Entity | None, int] = {entity: number for number, entity in enumerate(listed)}
+    pairs = zip(document.experiencers, who_is, strict=True)
+    return replace(
+        document,
+        experiencers=[replace(who, character=numbers[people[0]]) if people else who for who, people in pairs],
+        characters=list(listed.values()),
+        quotes=[Quote(quote.start, quote.end, numbers.get(one)) for quote, one in zip(speech, saying, strict=True)],
+        identified=True,
+    )
 
 
 def placed(
@@ -28,34 +63,13 @@ def placed(
 
 
 def traced(document: Document, mentions: Sequence[Mention], cast: Cast) -> tuple[Tracer, list[Speech], list[Mention]]:
-    """Return all that is known before speakers are sought: whom mentions stand for, the speech, and `placed`'s mentions."""
+    """Return what is known before the speakers are sought, for fitting their scorer."""
     flat, speech, uses = placed(document, mentions, cast)
+    return _tracer(document, uses, cast), speech, flat
+
+
+def _tracer(document: Document, uses: list[Use], cast: Cast) -> Tracer:
     tracer = Tracer(document.text, uses, document.lang, cast)
+    families.merge(tracer)
     merging.merge(tracer)
-    return tracer, speech, flat
-
-
-def identify(document: Document, mentions: Sequence[Mention], cast: Given | Cast | None = None) -> Document:
-    """Return the document with its `characters` and `quotes`, and with each experiencer's `character`."""
-    cast = Cast.of(cast)
-    if not document.sentences:
-        return replace(document, identified=True)
-    tracer, speech, flat = traced(document, mentions, cast)
-    if not (flat or speech or document.experiencers):
-        return replace(document, identified=True)
-    saying = voices.settle(tracer, speech, flat) if speech else []
-    feelings = Feelings(document, tracer, context.stretches(speech), saying)
-    feeling = [people[0] if people else None for people in feelings.people]
-    listed = listing.characters(tracer, feelings.felt, saying, [*filter(None, feeling), *feelings.felt])
-    numbers: dict[Entity | None, int] = {entity: number for number, entity in enumerate(listed)}
-    return replace(
-        document,
-        sentences=feelings.sentences,
-        units=feelings.units,
-        experiencers=[
-            replace(who, character=numbers.get(one)) for who, one in zip(feelings.experiencers, feeling, strict=True)
-        ],
-        characters=list(listed.values()),
-        quotes=[Quote(quote.start, quote.end, numbers.get(one)) for quote, one in zip(speech, saying, strict=True)],
-        identified=True,
-    )
+    return tracer

@@ -1,7 +1,7 @@
 """List a text's cast as a reader would: those who matter, the most important first, each under one name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from emo_helpers.annotator.characters import context, nouns, ties
 from emo_helpers.annotator.characters.cast import WRITER
@@ -18,7 +18,7 @@ _ODD, _INDEFINITE, _DESCRIPTION, _OWNED, _NAME = range(5)
 
 def characters(
     tracer: Tracer,
-    felt: Mapping[Entity, Collection[Feeling]],
+    felt: Mapping[Entity, list[Feeling]],
     speaking: Iterable[Entity | None],
     feeling: Iterable[Entity],
 ) -> dict[Entity, Character]:
@@ -45,8 +45,7 @@ def characters(
             taken[name.casefold()] += 1
             name += f" ({count})" if (count := taken[name.casefold()]) > 1 else ""
             mentions = [(tracer.uses[index].start, tracer.uses[index].end) for index in own]
-            feelings = sorted(felt.get(entity, ()), key=lambda one: one.sentence)
-            listed[entity] = Character(name, aliases, mentions, feelings)
+            listed[entity] = Character(name, aliases, mentions, felt.get(entity, []))
     return listed
 
 
@@ -70,7 +69,9 @@ def _names(tracer: Tracer, entity: Entity, own: list[int]) -> tuple[str, list[st
             words, fit = _wording(tracer, index)
             spellings[words.lower()][words] += 1
             fitness[words.lower()] = max(fit, fitness.get(words.lower(), 0))
-    order = sorted(spellings, key=lambda key: (spellings[key].total(), len(key)), reverse=True)
+    order = sorted(
+        spellings, key=lambda key: (spellings[key].total(), len(key) * (fitness[key] == _NAME)), reverse=True
+    )
     best = max(order, key=fitness.__getitem__, default=None)
     # Of a much-mentioned person's descriptions, the rare ones are mostly passing words, or mistakes.
     kept = [
@@ -88,9 +89,7 @@ def _wording(tracer: Tracer, index: int) -> tuple[str, int]:
     use = tracer.uses[index]
     start, end, fit = use.start, use.end, _NAME
     if read := use.description:
-        is_odd = (
-            use.words.startswith(("du ", "au ", "aux ")) or use.role == context.VOCATIVE and read.kind != nouns.PARENT
-        )
+        is_odd = use.words.startswith(context.CONTRACTED) or use.role == context.VOCATIVE and read.kind != nouns.PARENT
         fit = _ODD if is_odd else _INDEFINITE if read.determiner == nouns.INDEFINITE else _DESCRIPTION
         place = ties.owner(tracer.text, tracer.uses, index)
         if place is not None and not (owner := tracer.uses[place]).pronoun:

@@ -93,7 +93,7 @@ def merge(tracer: Tracer) -> None:
 
 
 def _may_be(entity: Entity, other: Entity) -> bool:
-    is_apart = any(one.root is other for one in entity.apart) or any(one.root is entity for one in other.apart)
+    is_apart = any(one.root is other for one in entity.owners) or any(one.root is entity for one in other.owners)
     return (
         entity.lean * other.lean > -SURE and not is_apart and not {nouns.YOUNG, nouns.OLD} <= entity.ages | other.ages
     )
@@ -123,7 +123,9 @@ def _question(entity: Entity, line: _Line, places: dict[Entity, list[int]], lang
 
     def fits(other: Entity) -> bool:
         least = max(1 if is_general else WELL_KNOWN, 1 if other.named else size + 1)
-        return len(places[other]) >= least and entity.lean * other.lean > -SURE and other not in entity.apart
+        if read.kind == nouns.PARENT and other.named == 1:
+            return False  # parents go by "Mme Roux" rather than "Anne"
+        return len(places[other]) >= least and entity.lean * other.lean > -SURE and other not in entity.owners
 
     sampled = described[:: len(described) // _SAMPLES + 1]
     if not (met := _meetings(line, sampled, fits)):

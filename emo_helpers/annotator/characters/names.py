@@ -37,7 +37,7 @@ def group(uses: Sequence[Use], imposed: Mapping[str, Entity], lang: str) -> dict
 
     def form_of(words: str, plural: bool) -> _Form:
         read = name(words, lang)
-        plural = plural and not read.gender and words.startswith(("les ", "the ")) or plural and words.endswith("s")
+        plural = plural and words.endswith("s")  # "the Bennets"
         key = (read.words, read.gender, read.status, plural)
         return forms.get(key) or forms.setdefault(key, _Form(read, plural))
 
@@ -70,9 +70,8 @@ def group(uses: Sequence[Use], imposed: Mapping[str, Entity], lang: str) -> dict
             person = matches[0]
             person.status = person.status or form.name.status
             person.entity.named = 2 if form.name.title else person.entity.named or 1
-            if abs(person.entity.lean) < SURE and (
-                form.name.gender or not person.entity.lean or _is_first(form, person)
-            ):
+            knows_better = form.name.gender or not person.entity.lean or _is_first(form, person)
+            if knows_better and abs(person.entity.lean) < SURE:
                 person.entity.lean = form.lean or person.entity.lean
         found[form] = [person.entity for person in matches]
     return {words: found[form] for words, form in spellings.items()}

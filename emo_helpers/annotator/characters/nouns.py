@@ -1,11 +1,11 @@
 """Read a description, such as "sa vieille mère", or a name, such as "Mme de Réan", with short lists of words.
 
-Words are compared without case or accents. French and English share the lists, but where a word is in both.
+Words are compared without case or accents. French and English share the lists, but for their determiners.
 """
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from emo_helpers.annotator.characters.pronouns import Gender
 from emo_helpers.labels import fold
@@ -16,8 +16,17 @@ SPECIFIC, GENERAL, RANK, RELATIVE, PARENT = range(5)
 YOUNG, ANY_AGE, OLD = range(3)
 
 
-def _each(value: object, words: str) -> dict:
+def _each(value: object, words: str) -> dict[str, Any]:
     return dict.fromkeys(map(fold, words.split()), value)
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(map(fold, words.split()))
+
+
+def _firsts(groups: str) -> dict[str, str]:
+    """Lead from each word of a group of synonyms to the first. A semicolon ends a group."""
+    return {fold(word): fold(group.split()[0]) for group in groups.split(";") for word in group.split()}
 
 
 DETERMINERS: dict[str, dict[str, int]] = {
@@ -50,20 +59,15 @@ _TITLES: dict[str, tuple[Gender, str]] = (
     | _each((None, ""), "lieutenant major sergent sergeant amiral admiral maréchal juge judge reverend rev parson")
     | _each((None, ""), "président présidente president ministre minister senator inspecteur inspector cousin")
 )
-CIVIL = set(_each(0, "m mr monsieur mister sir mme madame mrs madam ms mlle melle mademoiselle miss don signor herr"))
-_PARTICLES = set(_each(0, "de d du des la le l of the van von"))
-_FOND = set(_each(0, "pauvre cher chère bon bonne poor dear good"))
+CIVIL = _set("m mr monsieur mister sir mme madame mrs madam ms mlle melle mademoiselle miss don signor herr")
+_PARTICLES = _set("de d du des la le l of the van von")
+_FOND = _set("pauvre cher chère bon bonne poor dear good")
 
-_SAME_NOUN = {
-    fold(word): fold(group.split()[0])
-    for group in (
-        "mère maman", "père papa", "grand-mère mamie mémé grand-maman mère-grand bonne-maman", "tante tata tatie",
-        "grand-père papi papy pépé grand-papa", "oncle tonton", "sœur soeur", "mari époux", "docteur médecin dr doctor",
-        "mother mum mom mummy mommy mamma mama", "father dad daddy", "grandmother grandma granny", "aunt auntie",
-        "grandfather grandpa",
-    )
-    for word in group.split()
-}  # fmt: skip
+_SAME_NOUN = _firsts(
+    """mère maman; père papa; grand-mère mamie mémé grand-maman mère-grand bonne-maman; tante tata tatie; oncle tonton;
+    grand-père papi papy pépé grand-papa; sœur soeur; mari époux; docteur médecin dr doctor; father dad daddy;
+    mother mum mom mummy mommy mamma mama; grandmother grandma granny; grandfather grandpa; aunt auntie"""
+)
 _NOUNS: dict[str, tuple[int, Gender]] = (
     {title: (RANK, gender) for title, (gender, _) in _TITLES.items()}
     | _each((PARENT, "feminine"), "mère grand-mère mother grandmother")
@@ -78,41 +82,31 @@ _NOUNS: dict[str, tuple[int, Gender]] = (
     | _each((GENERAL, None), "enfant personne créature autre child kid person creature thing dear darling other one")
 )
 
-_YOUNG = set(_each(0, "enfant fille fillette gamin gamine garçon petit petite demoiselle child kid girl boy lad lass"))
-_OLD = set(_each(0, "vieux vieille vieillard bonhomme grand-mère grand-père grandmother grandfather"))
+_YOUNG = _set("enfant fille fillette gamin gamine garçon petit petite demoiselle child kid girl boy lad lass")
+_OLD = _set("vieux vieille vieillard bonhomme grand-mère grand-père grandmother grandfather")
 # Groups, which are singular only in grammar.
-GROUPS = set(
-    _each(0, "foule famille monde peuple société armée troupe bande public police équipe classe assemblée compagnie")
-    | _each(0, "groupe couple population gouvernement crowd family army police team class company party group public")
+GROUPS = _set(
+    """foule famille monde peuple société armée troupe bande public police équipe classe assemblée compagnie groupe
+    couple population gouvernement crowd family army team class company party group"""
 )
 # Nobody takes one of these for a named person unless the text says so.
-CREATURES = set(
-    _each(
-        0, "loup renard chat chatte chien chienne lapin lièvre ours lion tigre singe éléphant souris rat cochon poule"
-    )
-    | _each(
-        0, "coq canard oie oiseau corbeau chèvre mouton agneau vache âne cheval tortue grenouille crocodile serpent"
-    )
-    | _each(
-        0, "poisson fourmi hyène dragon ogre géant fée sorcière monstre wolf fox cat dog rabbit hare bear tiger pig"
-    )
-    | _each(0, "monkey mouse hen cock duck goose bird crow goat sheep lamb cow donkey horse tortoise turtle frog snake")
-    | _each(0, "fish ant hyena giant fairy witch monster")
+CREATURES = _set(
+    """loup renard chat chatte chien chienne lapin lièvre ours lion tigre singe éléphant souris rat cochon poule coq
+    canard oie oiseau corbeau chèvre mouton agneau vache âne cheval tortue grenouille crocodile serpent poisson fourmi
+    hyène dragon ogre géant fée sorcière monstre wolf fox cat dog rabbit hare bear tiger pig monkey mouse hen cock duck
+    goose bird crow goat sheep lamb cow donkey horse tortoise turtle frog snake fish ant hyena giant fairy witch
+    monster"""
 )
 
 # Words that tell two people with one noun apart. The first kind makes a new one: "le loup", then "un autre loup".
-_ORDINALS = _each(True, "autre second seconde deuxième troisième quatrième nouveau nouvelle other another third fourth")
-_MARKS = {
-    fold(word): fold(group.split()[0])
-    for group in (
-        "petit petite little small bébé baby", "grand grande gros grosse big", "jeune young younger youngest",
-        "vieux vieil vieille old", "moyen moyenne middle", "premier première first", "aîné aînée elder eldest older",
-        "cadet cadette", "noir noire black", "blanc blanche white", "rouge red", "gris grise grey gray", "bleu bleue blue",
-        "vert verte green", "brun brune brown", "roux rousse", "second seconde deuxième", "autre other another",
-        "troisième third", "quatrième fourth", "nouveau nouvelle",
-    )
-    for word in group.split()
-}  # fmt: skip
+_ORDINALS = _set("autre second seconde deuxième troisième quatrième nouveau nouvelle other another third fourth")
+_MARKS = _firsts(
+    """petit petite little small bébé baby; grand grande gros grosse big; jeune young younger youngest; moyen moyenne
+    middle; vieux vieil vieille old; aîné aînée elder eldest older; cadet cadette; noir noire black; rouge red;
+    blanc blanche white; gris grise grey gray; bleu bleue blue; vert verte green; brun brune brown; roux rousse;
+    premier première first; second seconde deuxième; troisième third; quatrième fourth; autre other another;
+    nouveau nouvelle"""
+)
 _WORD = re.compile(r"(?:grand|ma)'(?:m[èe]re|am)|[^\W_][\w\u0300-\u036f\xad‐-]*")
 
 
@@ -170,6 +164,11 @@ def name(phrase: str, lang: str) -> Name:
     if len(words) > 1 and DETERMINERS[lang].get(words[0]) == POSSESSED:
         return name(" ".join(words[1:]), lang)
     last = _SAME_NOUN.get(words[-1], words[-1])
-    is_noun = last in _NOUNS and all(word in _MARKS for word in words[:-1]) and (not title or last in _TITLES)
+    is_noun = (
+        last in _NOUNS
+        and last != "guy"
+        and all(word in _MARKS for word in words[:-1])
+        and (not title or last in _TITLES)
+    )
     own = () if is_noun and title in ("", "monsieur", "madame") else words
     return Name(tuple(word for word in own if word not in _PARTICLES or len(own) == 1), title, gender, status)

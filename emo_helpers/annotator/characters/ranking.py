@@ -38,7 +38,7 @@ SCORER = Scorer(
         "mentions": (2, 3, 5, 10, 25, 80),
         "pronouns": (1, 2, 5, 20),
         "named": (1, 2),
-        "gender": range(1, 10),
+        "gender": (4, 5, 6, 8, 9),
     },
     shared=3,
 )

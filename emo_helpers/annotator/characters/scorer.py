@@ -17,7 +17,7 @@ Weights = tuple[np.ndarray, np.ndarray]  # (vector, hidden) and (hidden,)
 
 
 class Scorer:
-    """`features` gives the values at which each feature starts a new vector. The first `shared` describe no candidate."""
+    """`features` gives the values at which each starts a new vector. The first `shared` are the question's."""
 
     def __init__(self, name: str, features: Mapping[str, Sequence[int]], shared: int) -> None:
         self.path = Path(__file__).with_name(f"{name}.npz")

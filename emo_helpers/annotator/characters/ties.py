@@ -1,9 +1,9 @@
-"""What the words between two neighbouring mentions say of them: that they are one person, or that one owns the other."""
+"""What the words between two neighbouring mentions say: that they are one person, or that one is the other's."""
 
 import re
 from collections.abc import Sequence
 
-from emo_helpers.annotator.characters import context, nouns, pronouns
+from emo_helpers.annotator.characters import context, nouns
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.entities import LEAN
 
@@ -18,7 +18,7 @@ _NAMING = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _BEING = re.compile(
-    r"\s*(?:suis|es|est|êtes|étais|était|fut|devint|devient|am|is|are|was|became|['’](?:m|re|s))\s(?:(?:\w+ment|\w+ly)\s)?"
+    r"\s*(?:suis|es|est|êtes|étai[st]|fut|devint|devient|am|is|are|was|became|['’](?:m|re|s))\s(?:\w+(?:ment|ly)\s)?"
 )
 _COMMA = re.compile(r",\s+(?:l[ea]\s|the\s)?|\s\(")
 _LISTING = re.compile(r",\s+|\s(?:et|and|ou|or)\s")
@@ -26,8 +26,7 @@ _CLOSED = re.compile(r"\s*(?:[,.;:!?)…]|$)")
 _QUALIFIED = re.compile(r"\s(?:(?:de|du|des|qui|of|at|in|who)\b|d['’]|[\w-]+,)")
 _OF = re.compile(r"\s(?:de\s|d['’]|of\s|(?=du\s))")
 _NOUN_BEFORE = re.compile(
-    r"\b(?:l[ea]|du|au|cette|ce|[mts](?:on|a)|[nv]otre|leur|the|my|his|her|our|their)\s([^\W\d_][\w-]+)\s\Z|\bl['’]([\w-]+)\s\Z",
-    re.I,
+    r"\b(?i:(?:l[ea]|du|au|cette|ce|[mts](?:on|a)|[nv]otre|leur|the|my|his|her|our|their)\s|l['’])[a-zà-ÿœ-]+(?=\s\Z)"
 )
 
 
@@ -70,9 +69,8 @@ def is_apposed(text: str, uses: Sequence[Use], first: int, second: int) -> bool:
 def owner(text: str, uses: Sequence[Use], index: int) -> int | None:
     """Return the index of the mention that says whose someone is: "sa" in "sa mère", "Paul" in "la mère de Paul"."""
     use = uses[index]
-    if index and (earlier := uses[index - 1]).role == context.POSSESSOR or index and _is_possessive(earlier):
-        if use.start - earlier.end <= (1 if earlier.pronoun else 3):
-            return index - 1
+    if index and _is_possessor(earlier := uses[index - 1]) and use.start - earlier.end <= (1 if earlier.pronoun else 3):
+        return index - 1
     later = uses[index + 1] if index + 1 < len(uses) and use.description else None
     if later and later.role == context.GENITIVE and _OF.fullmatch(text, use.end, later.start):
         return index + 1 + (later.pronoun is not None and index + 2 < len(uses))
@@ -84,14 +82,13 @@ def noun_before(text: str, name: Use) -> str | None:
     if name.start < 2 or not text[name.start - 2].islower():
         return None
     found = _NOUN_BEFORE.search(text, max(name.start - 30, 0), name.start)
-    return found.group().strip() if found and (found[1] or found[2]).islower() else None
+    return found.group() if found else None
 
 
-def _is_possessive(use: Use) -> bool:
-    return use.pronoun is not None and (use.pronoun.case == pronouns.POSSESSIVE or use.words in ("her", "leur"))
+def _is_possessor(use: Use) -> bool:
+    return use.role == context.POSSESSOR or use.words in ("her", "leur")
 
 
 def _are_near(earlier: Use, later: Use) -> bool:
-    return (
-        0 <= later.start - earlier.end < _REACH and earlier.sentence == later.sentence and earlier.quote == later.quote
-    )
+    is_together = earlier.sentence == later.sentence and earlier.quote == later.quote
+    return is_together and 0 <= later.start - earlier.end < _REACH

@@ -1,4 +1,4 @@
-"""Read a text's mentions once, in order, and say whom each stands for. "Je" and "tu" in speech wait for the speakers."""
+"""Read a text's mentions in order, and say whom each stands for. "Je" and "tu" in speech wait for the speakers."""
 
 from collections.abc import Callable, Sequence
 from itertools import islice
@@ -7,7 +7,7 @@ from emo_helpers.annotator.characters import context, names, nouns, pronouns, ra
 from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.descriptions import Holder, Holders
-from emo_helpers.annotator.characters.entities import LEAN, SURE, Entity
+from emo_helpers.annotator.characters.entities import CLEAR, LEAN, SURE, Entity
 
 LIKELY = 0.15  # below this probability, a pronoun is nobody's
 STAY = 3  # sentences for which each mention keeps someone in mind
@@ -26,16 +26,16 @@ class Tracer:
         people = {name: Entity(named=1, imposed=name) for name in {*cast.name_of.values(), cast.narrator} if name}
         self.narrator = people[cast.narrator] if cast.narrator else Entity()
         self.imposed = {words: people[name] for words, name in cast.name_of.items()}
-        proper = {pronouns.plain(alias) for alias in cast.spellings if not alias.islower()}
-        proper = {words: self.imposed[words] for words in sorted(proper) if nouns.name(words, lang).words}
+        proper = {words: self.imposed[words] for words in sorted(cast.proper) if nouns.name(words, lang).words}
         self.named = names.group(uses, proper, lang)
         self.holders = Holders()
         self.who: list[Entity | None] = []
         self.owned: list[tuple[int, int, Holder]] = []  # "ma mère" in speech: the mention, its owner, and a guess
         self.introductions: list[tuple[int, Entity]] = []  # "je m'appelle Léa" in speech: the pronoun, and Léa
         self._recent: tuple[dict[Entity, None], dict[Entity, None]] = ({}, {})  # singular and plural, the latest last
-        for alias, entity in self.imposed.items():
-            if (read := nouns.description(alias, lang)).determiner == nouns.DEFINITE and read.kind != nouns.GENERAL:
+        for alias, entity in self.imposed.items():  # with "la directrice" comes "notre directrice"
+            read = nouns.description(alias, lang)
+            if alias not in proper and read.kind != nouns.GENERAL and read.determiner <= nouns.DEFINITE:
                 self.holders.note(read.head, Holder(entity), read.mark, None, 0)
         self._next_names: dict[Use, Use | None] = {}
         for use in reversed(uses):
@@ -46,7 +46,7 @@ class Tracer:
             find = self._pronoun if use.pronoun else self._description if use.description else self._name
             entity = find(index, use)
             self.who.append(entity)
-            if entity and entity is not self.narrator.root:
+            if entity and entity is not self.narrator.root and (entity.last or not use.pronoun):
                 entity.see(use)
                 recent = self._recent[entity.plural]
                 recent.pop(entity, None)
@@ -59,13 +59,8 @@ class Tracer:
 
     def merge(self, kept: Entity, other: Entity | None) -> None:
         """Make one person of two, unless the other has a name of their own."""
-        if (
-            other
-            and other is not kept
-            and not other.named
-            and other.plural == kept.plural
-            and other.lean * kept.lean > -(SURE**2)
-        ):
+        is_free = other is not None and other is not kept and not other.named and other.plural == kept.plural
+        if other and is_free and other.lean * kept.lean > -SURE * SURE:
             kept.absorb(other)
             self._recent[other.plural].pop(other, None)
 
@@ -76,11 +71,20 @@ class Tracer:
             return self.narrator.root if person == 1 and use.quote is None and not use.plural else None
         if case == pronouns.RELATIVE or (case == pronouns.REFLEXIVE and not use.gender and not use.plural):
             return self.at(index - 1) if index and self.uses[index - 1].sentence == use.sentence else None
-        if not (candidates := self._candidates(use)):
-            return None
-        chances = self.chances(use, candidates, self.lang)
-        best = max(chances)
-        return candidates[chances.index(best)] if best >= LIKELY else None
+        if candidates := self._candidates(use):
+            chances = self.chances(use, candidates, self.lang)
+            if (best := max(chances)) >= LIKELY:
+                return candidates[chances.index(best)]
+        return self._announced(index, use)
+
+    def _announced(self, index: int, use: Use) -> Entity | None:
+        """Return the subject of "Quand elle rentre, Léa pleure" for its pronoun."""
+        if use.role == context.SUBORDINATE and (not index or self.uses[index - 1].sentence < use.sentence):
+            for later in self.uses[index + 1 : index + 5]:
+                if later.is_name and later.sentence == use.sentence and later.role == context.LATER_SUBJECT:
+                    entity = self._named(later).root
+                    return entity if LEAN[use.gender] * entity.lean >= 0 and entity.plural == use.plural else None
+        return None
 
     def _candidates(self, use: Use) -> list[Entity]:
         """Return the latest people who fit a pronoun's gender and number. Passers-by are soon forgotten."""
@@ -90,7 +94,7 @@ class Tracer:
             assert entity.last
             if use.sentence - entity.last.sentence > STAY * (entity.count + 2 * bool(entity.named)):
                 forgotten.append(entity)
-            elif sign * entity.lean > -SURE:
+            elif sign * entity.lean > -CLEAR:
                 candidates.append(entity)
                 if len(candidates) == ranking.MAX_CANDIDATES:
                     break
@@ -108,25 +112,22 @@ class Tracer:
         entity = self._named(use).root
         entity.next_name = self._next_names[use]
         entity.spelling = entity.spelling or self.text[use.start : use.end]
-        if index and (earlier := self.uses[index - 1]).sentence == use.sentence:
-            if ties.is_named(self.text, earlier, use) or ties.is_apposed(self.text, self.uses, index - 1, index):
-                if earlier.pronoun and earlier.pronoun.person == 1 and earlier.quote is not None:
-                    self.introductions.append((index - 1, entity))
-                self.merge(entity, self.at(index - 1))
-                if not earlier.is_name:
-                    self.who[index - 1] = entity
+        earlier = self.uses[index - 1]
+        if index and (
+            ties.is_named(self.text, earlier, use) or ties.is_apposed(self.text, self.uses, index - 1, index)
+        ):
+            if earlier.pronoun and earlier.pronoun.person == 1 and earlier.quote is not None:
+                self.introductions.append((index - 1, entity))
+            self.merge(entity, self.at(index - 1))
+            if not earlier.is_name:
+                self.who[index - 1] = entity
         name = nouns.name(use.words, self.lang)
         if len(name.words) == 1 and not entity.count:  # "Loup" is "le loup"
             self._bind(entity, nouns.description(name.words[0], self.lang), use, None, len(self.text))
         if phrase := ties.noun_before(self.text, use) or name.title:
             read = nouns.description(pronouns.plain(phrase), self.lang)
             owner = self._owner(index)[0]
-            if (
-                read.kind in (nouns.SPECIFIC, nouns.RELATIVE)
-                or owner
-                or read.kind == nouns.RANK
-                and read.head not in nouns.CIVIL
-            ):
+            if owner or read.kind not in (nouns.GENERAL, nouns.PARENT) and read.head not in nouns.CIVIL:
                 self._bind(entity, read, use, owner, SCENE)
         return entity
 
@@ -180,14 +181,15 @@ class Tracer:
             earlier, holder = known, holder if is_same else None
         if not holder:
             lean = SURE * LEAN[read.gender] or 2 * LEAN[use.gender]
-            holder = Holder(
-                Entity(lean, use.plural, earlier=earlier), is_introduced=read.determiner == nouns.INDEFINITE
-            )
+            entity = Entity(lean, use.plural, earlier=earlier)
+            holder = Holder(entity, is_introduced=read.determiner == nouns.INDEFINITE)
         self.holders.note(noun, holder, read.mark, owner, use.sentence)
         if place is not None and not owner and use.quote is not None:
             self.owned.append((index, place, holder))
+            holder.times -= 1  # it is only a guess
         if owner:
-            holder.entity.root.apart.add(owner)
+            owners = holder.entity.root.owners
+            owners[owner] = owners.get(owner, 0) + 1
         return holder.entity.root
 
     def settle_owners(self) -> None:

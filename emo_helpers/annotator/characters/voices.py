@@ -15,7 +15,7 @@ _CALLS = 2  # times that the narrator must be called by a name for it to be thei
 
 
 def numbered(tracer: Tracer, flat: Sequence[Mention]) -> tuple[list[int | None], dict[int | None, Entity], list[int]]:
-    """Return a number for whom each flat mention stands for, who each number is, and each mention's index in the uses."""
+    """Return a number for whom each flat mention stands for, who each number is, and its index in the uses."""
     index_of = {(use.start, use.end): index for index, use in enumerate(tracer.uses)}
     places = [index_of[mention[:2]] for mention in flat]
     numbers: dict[Entity, int] = {}
@@ -86,4 +86,5 @@ def _name_narrator(tracer: Tracer, partners: Sequence[Entity | None]) -> None:
                 calls[entity] += 1 if partners[use.quote] is narrator else -1
     for entity, count in calls.most_common(3):
         if count >= _CALLS and 5 * told[entity] <= count:
-            return tracer.merge(entity, narrator)
+            tracer.merge(entity, narrator)
+            break

@@ -17,6 +17,7 @@ from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.entities import Entity
 from emo_helpers.annotator.characters.mentions import Mention
+from emo_helpers.annotator.characters.pronouns import Gender
 from emo_helpers.annotator.characters.scorer import Scorer, Weights
 from emo_helpers.annotator.characters.tracing import Tracer
 from emo_helpers.annotator.splitting import Span
@@ -25,8 +26,7 @@ from emo_helpers.lab.data import litbank, litbank_fr
 from emo_helpers.lab.data.works import Work
 
 MAX_MENTIONS = 4000  # of one work, so that three whole novels do not outweigh the rest
-# The network does not always know a word's gender, as the corpus does. These shares of words lose it, or get the other.
-UNKNOWN, WRONG = 0.15, 0.03
+UNKNOWN = {"name": 0.25, "description": 0.5, "pronoun": 1}  # the share of words whose gender is hidden
 
 
 class Choice(NamedTuple):
@@ -43,13 +43,16 @@ def document_of(work: Work) -> Document:
 
 
 def blurred(work: Work) -> list[Mention]:
-    """Return a work's mentions with the doubts about gender that the network would have."""
+    """Return a work's mentions with the doubts about gender that the network would have.
+
+    The corpus knows a gender only where some pronoun gives it. So that "unknown" should not mean "no pronoun stands
+    for them", those who have none are given one at random.
+    """
 
     def one(mention: Mention) -> Mention:
-        draw = random.Random(f"{work.name} {work.text[mention.start : mention.end].lower()}").random()
-        if mention.gender and draw < WRONG:
-            return mention._replace(gender="feminine" if mention.gender == "masculine" else "masculine")
-        return mention._replace(gender=None) if draw < WRONG + UNKNOWN else mention
+        chance = random.Random(f"{work.name} {work.text[mention.start : mention.end].lower()}")
+        gender: Gender = mention.gender or ("feminine" if chance.random() < 0.3 else "masculine")
+        return mention._replace(gender=None if chance.random() < UNKNOWN[mention.kind] else gender)
 
     return list(map(one, work.mentions))
 
@@ -74,8 +77,9 @@ class Lesson:
                 if entity.last and not entity.last.pronoun:
                     chain_of[entity] = self.chain(entity.last)
             rows = ranking.features(use, candidates, lang)
-            choice = _choice(rows, self.chain(use), map(chain_of.get, candidates))
-            found.extend(filter(None, [choice]))
+            if choice := _choice(rows, self.chain(use), map(chain_of.get, candidates)):
+                # Of "Léa" and "la fillette" only the latest is right: whether they are one is not this scorer's job.
+                found.append(Choice(rows, [row == choice.right.index(True) for row in range(len(rows))]))
             if weights or not choice:
                 return ranking.SCORER.chances(rows, weights) if weights else [0.0]
             return list(map(float, choice.right[:-1]))
