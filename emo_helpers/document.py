@@ -28,7 +28,7 @@ class Sentence:
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    """The words that express an emotion. `experiencer` indexes the document's; "other" has none, and no mode."""
+    """The words that express an emotion. `experiencer` indexes the document's; "other" has no mode."""
 
     start: int
     end: int

@@ -37,7 +37,7 @@ def choose_labels(scores: Mapping[str, float], thresholds: Mapping[str, float]) 
 
 
 class French:
-    """The French `Scheme`. The first edition's networks tag neither denial nor people."""
+    """The French `Scheme`. The first edition's networks tag neither denial nor people, nor who feels "other"."""
 
     OUTPUTS = LABELS = THRESHOLDS = LABELS
     CATEGORIES = CATEGORIES
@@ -46,6 +46,7 @@ class French:
     choose_labels = staticmethod(choose_labels)
 
     def __init__(self, first_edition: bool = False) -> None:
+        self.first_edition = first_edition
         of_units = (*MODES, *CATEGORIES) if first_edition else (*MODES, *CATEGORIES, DENIED)
         self.TAGS = of_units if first_edition else (*of_units, *mentions.TAGS)
         self.tagging = Tagging({name: column for column, name in enumerate(of_units)}, CATEGORIES, _LOOSE)
@@ -67,7 +68,10 @@ class French:
         if not readings:
             return []
         tagged = Tagged(text, readings, self.tagging, thresholds)
-        found = [Found(span, None, ["other"], None) for _, span in tagged.stretches("other")] if "other" in on else []
+        found = [
+            Found(span, None, ["other"], None if self.first_edition else tagged.who(tokens))
+            for tokens, span in (tagged.stretches("other") if "other" in on else ())
+        ]
         named = [category for category in CATEGORIES if category in on and category != "other"]
         if spans := [(mode, *stretch) for mode in MODES if mode in on for stretch in tagged.stretches(mode)]:
             fit = np.array([tagged.fit(tokens, named) for _, tokens, _ in spans])

@@ -99,7 +99,7 @@ class Tagged:
             if is_core[tokens].any() and np.average(denial[tokens], weights=strength[tokens]) >= threshold:
                 category = self.best(tokens, self.tagging.categories)
                 mode = None if category == "other" else self.best(tokens, MODES)
-                self.denied.append(Found(span, mode, [category], self.who(tokens) if mode else None, denied=True))
+                self.denied.append(Found(span, mode, [category], self.who(tokens), denied=True))
                 rows = np.concatenate([tokens for tokens, _ in self.words[first : last + 1]])
                 self.tags[rows[:, None], [*self.tagging.columns.values()]] = 0
 

@@ -100,5 +100,14 @@ ENGLISH_FIRST = Recipe(
     },
     bfloat16=True,
 )
-ENGLISH = replace(ENGLISH_FIRST, epochs=10, windows_per_step=3, learning_rate=1.5e-4, supplement_share=0.15)
+ENGLISH = replace(
+    ENGLISH_FIRST,
+    epochs=1,
+    windows_per_step=4,
+    learning_rate=1.2e-4,
+    frozen_layers=6,
+    passes=7,
+    supplement_share=0.2,
+    prose={"goemotions": 0.035, "alm": 0.04, "model-labelled": 0.25, "everyday": 0.8, "litbank": 0.12},
+)
 ENGLISH_TINY = replace(TINY, encoder=TINY_ENGLISH_ENCODER, epochs=40, windows_per_step=1)
