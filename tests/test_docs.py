@@ -22,7 +22,7 @@ def test_a_pages_examples_run(page, root, tmp_path, python):
     written.load("sample")[0][["sentence", "joy", "fear"]].to_csv(tmp_path / "labels.csv", index=False)
     text = (root / page).read_text("utf-8")
     code = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
-    commands = re.findall(r"^(?:echo .*\| )?emo (?:annotate|evaluate|train) .*", text, re.MULTILINE)
+    commands = re.findall(r"^(?:echo .*\| )?emo (?:annotate|profile|evaluate|train) .*", text, re.MULTILINE)
     assert code or commands
     finished = python("-c", code, cwd=tmp_path)
     assert finished.returncode == 0, finished.stderr
