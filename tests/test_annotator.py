@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import emo_helpers as emo
 from emo_helpers.annotator import folder as folders
 from emo_helpers.annotator import pipeline, windows
-from emo_helpers.annotator.french import TAGS, choose_labels
+from emo_helpers.annotator.french import choose_labels
 from emo_helpers.document import Document, Experiencer, Unit
 from emo_helpers.errors import EmoError
 from emo_helpers.labels import CATEGORIES, LABELS, MODES, with_implied
@@ -58,13 +58,14 @@ def scripted(annotator):
     verb, noun = map(annotator.tokenizer.token_to_id, ["tremble", "cuisinier"])
 
     def network(ids, members):
+        (ids,), (members,) = ids, members
         found = ids == verb
         sentences = np.outer(members @ found > 0, [label in ("emotional", "behavioral", "fear") for label in LABELS])
-        tags = np.outer(found, [tag in ("behavioral", "fear") for tag in TAGS])
+        tags = np.outer(found, [tag in ("behavioral", "fear") for tag in annotator.scheme.TAGS])
         links = np.tile([0, 0.1, 0, *(ids == noun) * 0.9], (len(ids), 1))
-        return {"sentences": sentences * 1.0, "tags": tags * 1.0, "links": links}
+        return {"sentences": sentences[None] * 1.0, "tags": tags[None] * 1.0, "links": links[None]}
 
-    return replace(annotator, network=network)
+    return replace(annotator, network=network, shares_calls=False)
 
 
 def scores(document):
@@ -74,14 +75,14 @@ def scores(document):
 def test_a_document_holds_labels_units_and_experiencers(scripted):
     found = scripted.annotate("😀😀 Le cuisinier tremble. On apporte du pain et du fromage.").to_dict()
     first, second = found["sentences"]
-    assert list(found) == ["id", "lang", "text", "sentences", "units", "experiencers"]
+    assert list(found) == ["id", "lang", "text", "sentences", "units", "experiencers", "characters", "quotes"]
     assert (first["modes"], first["types"], first["categories"]) == (["behavioral"], ["basic"], ["fear"])
     assert list(first["scores"]) == list(LABELS)
     assert not second["emotional"]
     unit = {"start": 16, "end": 23, "text": "tremble", "mode": "behavioral", "categories": ["fear"], "experiencer": 0}
-    assert found["units"] == [unit]
+    assert found["units"] == [unit | {"denied": False}]
     assert found["experiencers"] == [
-        {"start": 6, "end": 15, "text": "cuisinier", "emotions": ["fear"], "appraisals": []}
+        {"start": 6, "end": 15, "text": "cuisinier", "emotions": ["fear"], "appraisals": [], "character": 0}
     ]
     assert json.loads(json.dumps(found)) == found
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import emo_helpers as emo
 from emo_helpers import metrics
-from emo_helpers.annotator import windows
+from emo_helpers.annotator import calls, windows
 from emo_helpers.annotator.pipeline import Source
 from emo_helpers.errors import EmoError
 from emo_helpers.lab import runs
@@ -67,10 +67,10 @@ def test_padding_changes_no_logit(trained):
     batch = batches.collate([short, long], model)
     with torch.no_grad():
         outputs = model.network(batch.ids, batch.members, batch.mask)
-    alone = model.annotator.network(*short.inputs(layout))
-    np.testing.assert_allclose(outputs["sentences"][0, :2].sigmoid(), alone["sentences"], atol=1e-5)
+    alone = model.annotator.network(*calls.inputs([short], layout))
+    np.testing.assert_allclose(outputs["sentences"][0, :2].sigmoid(), alone["sentences"][0], atol=1e-5)
     links = outputs["links"][0].softmax(dim=-1)
-    np.testing.assert_allclose(links[: len(short), : 3 + len(short)], alone["links"], atol=1e-5)
+    np.testing.assert_allclose(links[: len(short), : 3 + len(short)], alone["links"][0], atol=1e-5)
 
 
 def test_a_teacher_draws_its_student_towards_it(trained, toy, tmp_path):

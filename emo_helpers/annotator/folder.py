@@ -5,7 +5,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,10 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from emo_helpers.annotator import calls
 from emo_helpers.annotator.adapter import Adapter
-from emo_helpers.annotator.pipeline import SCHEMES, Annotator, Network
+from emo_helpers.annotator.calls import Network
+from emo_helpers.annotator.pipeline import SCHEMES, Annotator, readings_of
 from emo_helpers.annotator.windows import Layout, Segment, Window
 from emo_helpers.errors import EmoError
 
@@ -26,12 +28,13 @@ MOST_THREADS = 8
 
 
 class OnnxNetwork:
-    """A network that runs one window on one thread. Several such streams beat one stream on several threads."""
+    """A network that runs each call on one thread. Several such streams beat one stream on several threads."""
 
     def __init__(self, source: Path | bytes) -> None:
         onnxruntime.disable_telemetry_events()  # all that can be done if the user imported onnxruntime first
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it keeps a plan for each shape of input, and gains no time
         self.source = source.resolve() if isinstance(source, Path) else source
         # On a CPU, that fused operator is slower than its parts.
         self.session = onnxruntime.InferenceSession(
@@ -40,8 +43,15 @@ class OnnxNetwork:
         self.names = [output.name for output in self.session.get_outputs()]
 
     def __call__(self, ids: np.ndarray, members: np.ndarray) -> dict[str, np.ndarray]:
-        outputs = self.session.run(self.names, {"ids": ids[None], "members": members[None]})
-        return {name: output[0] for name, output in zip(self.names, outputs, strict=True)}
+        return dict(zip(self.names, self.session.run(self.names, {"ids": ids, "members": members}), strict=True))
+
+    def shares_calls(self) -> bool:
+        """Say whether it takes several windows at once and, on this processor, gives each the same bits as alone."""
+        if self.session.get_inputs()[0].shape[0] == 1:  # as in formats 1 to 3, which have one scale for a whole call
+            return False
+        ids, members = np.arange(9, dtype=np.int64).reshape(3, 3), np.ones((3, 1, 3), np.float32)
+        together, alone = self(ids, members), [self(ids[[row]], members[[row]]) for row in range(3)]
+        return all(np.array_equal(together[name], [one[name][0] for one in alone]) for name in self.names)
 
     def knows(self, token: int) -> bool:
         """Say whether this token id is in the network's vocabulary, which it tells only by failing."""
@@ -134,7 +144,7 @@ def load(model: str | os.PathLike[str] = "fr", threads: int | None = None) -> An
         network = OnnxNetwork(folder / NETWORK)
         annotator = assemble(folder, settings, network, threads or min(_usable_cores(), MOST_THREADS))
         _check(annotator, network)
-        return annotator
+        return replace(annotator, shares_calls=network.shares_calls())
 
 
 def _usable_cores() -> int:
@@ -153,7 +163,8 @@ def _check(annotator: Annotator, network: OnnxNetwork) -> None:
     if network.knows(size) or not network.knows(size - 1):
         raise ValueError("its tokenizer and its network are not of the same model")
     segment = Segment((0, 1), 0, [size - 1], np.array([[0, 1]]))
-    (reading,) = readings = annotator.read_window(Window([segment]))
+    ((window, outputs),) = calls.run(network, layout, [Window([segment])], 1, shared=False)
+    (reading,) = readings = readings_of(window, outputs)
     if (len(reading.scores), reading.tags.shape[1]) != (len(scheme.OUTPUTS), len(scheme.TAGS)):
         raise ValueError("its network is for another language")
     sentence, _ = annotator.sentence("a", segment.sentence, readings)

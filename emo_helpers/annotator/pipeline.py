@@ -1,22 +1,20 @@
 """Text to sentences to windows to a document, around any network: ONNX in use, torch in the lab."""
 
 import warnings
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, starmap, takewhile
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from emo_helpers.annotator import english, experiencers, french, language, windows
+from emo_helpers.annotator import calls, english, experiencers, french, language, windows
 from emo_helpers.annotator.adapter import Adapter, features, merged
-from emo_helpers.annotator.characters import mentions
+from emo_helpers.annotator.calls import Network
+from emo_helpers.annotator.characters import identifying, mentions
 from emo_helpers.annotator.characters.cast import Cast, Given
-from emo_helpers.annotator.characters.identifying import identify
 from emo_helpers.annotator.decoding import Reading, Scheme, tagged_words
 from emo_helpers.annotator.source import Source, Text, is_table
 from emo_helpers.annotator.splitting import Span
@@ -29,8 +27,18 @@ SCHEMES: dict[str, Scheme[Any]] = {"fr": french.French(), "en": english.English(
 # The networks of model folders up to format 3, which tag neither denial nor people, nor units in English.
 FIRST_EDITION: dict[str, Scheme[Any]] = {"fr": french.French(first_edition=True), "en": experiencers.Experiencers()}
 
-# From one window's ids and members to its outputs: sentences and states by segment, tags and links by token.
-Network = Callable[[np.ndarray, np.ndarray], Mapping[str, np.ndarray]]
+
+def readings_of(window: Window, outputs: calls.Outputs) -> list[Reading]:
+    """Divide the network's outputs for a window among its segments."""
+    nothing = np.empty((len(window), 0))
+    tags, links, states = outputs["tags"], outputs.get("links", nothing), outputs.get("states", nothing)
+    offsets = window.offsets()
+    parts = enumerate(zip(window.segments, outputs["sentences"], window.places(), strict=True))
+    return [
+        Reading(segment, scores, tags[place], links[place], states[i], offsets)
+        for i, (segment, scores, place) in parts
+        if i >= window.repeated
+    ]
 
 
 def by_sentence(source: Source, readings: Iterator[Reading]) -> Iterator[tuple[Span, list[Reading]]]:
@@ -49,7 +57,7 @@ def by_sentence(source: Source, readings: Iterator[Reading]) -> Iterator[tuple[S
 
 @dataclass(frozen=True, repr=False)
 class Annotator:
-    """Labels texts. Each window goes through the network alone, so a text's scores never depend on its company."""
+    """Labels texts. A text's scores never depend on its company."""
 
     lang: str
     tokenizer: Tokenizer
@@ -59,6 +67,8 @@ class Annotator:
     threads: int = 1
     adapter: Adapter | None = None
     first_edition: bool = False
+    shares_calls: bool = False  # whether the network gives a window the same outputs among others as alone
+    identify: Callable[[Document, Sequence[mentions.Mention], Cast], Document] = identifying.identify
 
     @property
     def scheme(self) -> Scheme[Any]:
@@ -93,46 +103,24 @@ class Annotator:
 
     def read(self, texts: Iterable[Text | Source]) -> Iterator[tuple[Source, Iterator[Reading]]]:
         """Yield each text with the network's raw readings, which must be used before the next text is."""
-        results = self._run(texts)
-        for source in results:
-            yield source, chain.from_iterable(future.result() for future in iter(results.__next__, None))
+        results = calls.run(self.network, self.layout, self._windows(texts), self.threads, shared=self.shares_calls)
+        for source, _ in results:
+            own = takewhile(lambda result: result[0] is not None, results)
+            yield source, chain.from_iterable(starmap(readings_of, own))
 
-    def _run(self, texts: Iterable[Text | Source]) -> Iterator[Any]:
-        """Yield each source, a future for each of its windows, then None, with a few windows in flight."""
-        waiting: deque[Source | Future[list[Reading]] | None] = deque()
-        with ThreadPoolExecutor(self.threads) as pool:
-            try:
-                for position, text in enumerate(texts):
-                    source = self._source(position, text)
-                    stream = windows.segments(self.tokenizer, self.layout, source.text, source.sentences)
-                    futures = (pool.submit(self.read_window, window) for window in windows.pack(stream, self.layout))
-                    for item in chain([source], futures, [None]):
-                        waiting.append(item)
-                        if len(waiting) > 8 * self.threads:
-                            yield waiting.popleft()
-            except Exception:
-                yield from waiting  # the texts before a bad one are not lost
-                raise
-            yield from waiting
+    def _windows(self, texts: Iterable[Text | Source]) -> Iterator[Any]:
+        """Yield each source, then its windows, then None."""
+        for position, text in enumerate(texts):
+            yield (source := self._source(position, text))
+            stream = windows.segments(self.tokenizer, self.layout, source.text, source.sentences)
+            yield from windows.pack(stream, self.layout)
+            yield None
 
     def _source(self, position: int, text: Text | Source) -> Source:
         try:
             return Source.of(text, self.lang)
         except EmoError as error:
             raise EmoError(f"The text at position {position}, counting from 0: {error}") from error
-
-    def read_window(self, window: Window) -> list[Reading]:
-        """Run the network on one window."""
-        outputs = self.network(*window.inputs(self.layout))
-        nothing = np.empty((len(window), 0))
-        tags, links, states = outputs["tags"], outputs.get("links", nothing), outputs.get("states", nothing)
-        offsets = window.offsets()
-        parts = enumerate(zip(window.segments, outputs["sentences"], window.places(), strict=True))
-        return [
-            Reading(segment, scores, tags[place], links[place], states[i], offsets)
-            for i, (segment, scores, place) in parts
-            if i >= window.repeated
-        ]
 
     def adjusted(self, scores: dict[str, float], seen: np.ndarray, sentence: str = "") -> dict[str, float]:
         """Return a sentence's scores after the adapter, given `adapter.features` and its text."""
@@ -159,7 +147,7 @@ class Annotator:
             if source.parts:
                 document = document.cropped(*span)
                 people = [one._replace(start=one.start - span[0], end=one.end - span[0]) for one in people]
-            yield _checked(document if self.first_edition else identify(document, people, cast))
+            yield _checked(document if self.first_edition else self.identify(document, people, cast))
         next(stream, None)
 
     def _mentions(self, text: str, readings: list[Reading]) -> list[mentions.Mention]:

@@ -35,7 +35,7 @@ def progress(annotator: Annotator, sources: Sequence[Source] = ()) -> Iterator[t
     """Yield an annotator that counts sentences on a bar, shown in a terminal after a second. It does not warn."""
 
     def network(ids: np.ndarray, members: np.ndarray) -> Mapping[str, np.ndarray]:
-        bar.update(min(len(members), bar.total - bar.n))
+        bar.update(min(members[..., 0].size, bar.total - bar.n))
         return annotator.network(ids, members)
 
     total = sum(len(source.sentences) for source in sources)

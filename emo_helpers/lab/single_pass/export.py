@@ -1,59 +1,88 @@
 """Turn a training folder into a model folder that the annotator opens without torch."""
 
-import logging
-import re
+import io
 import warnings
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import onnx
 import torch
-from onnxruntime.quantization import quantize_dynamic
-from onnxruntime.transformers.fusion_options import FusionOptions
-from onnxruntime.transformers.optimizer import optimize_model
+from transformers.modeling_outputs import BaseModelOutputWithPastAndCrossAttentions
 
 from emo_helpers.annotator import folder as folders
 from emo_helpers.files import replacing
 from emo_helpers.lab.data import written
 from emo_helpers.lab.data.written import english
+from emo_helpers.lab.single_pass import quantising
 from emo_helpers.lab.single_pass.model import Model
 from emo_helpers.lab.single_pass.network import Probabilities
-from emo_helpers.lab.single_pass.smoothing import smooth
 
-_KEPT_IN_FLOAT = re.compile(r"/network/(?!encoder/)|.*/(position_embeddings|token_type_embeddings|scales)/")
+_GAP = "Layers"  # the node that holds the place of the encoder's layers
 
 
 def export(trained: Path, destination: Path, *, int8: bool = True) -> Path:
     """Write the model in `trained` to `destination`. The same input gives the same bytes."""
     model = Model.open(trained)
-    network = Probabilities(model.network.cpu()).eval()
-    if int8:
-        smooth(model.network.encoder, lambda: list(model.annotator.pipe(_typical_texts(model.annotator.lang))))
-    config = model.network.encoder.config
-    inputs = (torch.full((1, 9), model.annotator.layout.end_id), torch.ones(1, 2, 9))
-    with TemporaryDirectory() as scratch, replacing(destination / folders.NETWORK) as final:
-        plain = Path(scratch, "plain.onnx")
-        with warnings.catch_warnings(action="ignore"):  # about tracing, which needs no further dependency
-            torch.onnx.export(
-                network,
-                inputs,
-                plain,
-                input_names=["ids", "members"],
-                output_names=list(network(*inputs)),
-                dynamic_axes={"ids": {1: "tokens"}, "members": {1: "segments", 2: "tokens"}},
-                opset_version=17,
-                dynamo=False,
-            )
-        fusions = FusionOptions("bert")
-        fusions.enable_skip_layer_norm = False  # as in `OnnxNetwork`
-        fused = optimize_model(str(plain), "bert", config.num_attention_heads, config.hidden_size, fusions, 0).model
-        fused.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
-        if int8:
-            _quantize(fused, final)
-        else:
-            onnx.save(fused, final)
+    model.network.cpu()
+    network = _in_8_bits(model) if int8 else _traced(model)
+    with replacing(destination / folders.NETWORK) as final:
+        final.write_bytes(network.SerializeToString())
     folders.write_settings(destination, model.annotator, model.provenance | {"int8": int8})
     return destination
+
+
+def _traced(model: Model) -> onnx.ModelProto:
+    network, file = Probabilities(model.network).eval(), io.BytesIO()
+    inputs = (torch.full((3, 9), model.annotator.layout.end_id), torch.ones(3, 2, 9))
+    with warnings.catch_warnings(action="ignore"):  # about tracing, which needs no further dependency
+        torch.onnx.export(
+            network,
+            inputs,
+            file,  # type: ignore[arg-type]
+            input_names=["ids", "members"],
+            output_names=list(network(*inputs)),
+            dynamic_axes={"ids": {0: "windows", 1: "tokens"}, "members": {0: "windows", 1: "segments", 2: "tokens"}},
+            opset_version=20,
+            dynamo=False,
+        )
+    return onnx.load_from_string(file.getvalue())
+
+
+def _in_8_bits(model: Model) -> onnx.ModelProto:
+    """Trace the embeddings and the heads, which stay in float, and put 8-bit layers between them."""
+    encoder = model.network.encoder
+    seen = quantising.observe(encoder, lambda: list(model.annotator.pipe(_typical_texts(model.annotator.lang))))
+    layers, encoder.encoder = encoder.encoder.layer, _NoLayers()
+    encoder.set_input_embeddings(quantising.ScaledRows(encoder.get_input_embeddings().weight))
+    network = _traced(model)
+    nodes = list(network.graph.node)
+    gap = [node.op_type for node in nodes].index(_GAP)
+    small = quantising.Layers(layers, seen, *nodes[gap].input, *nodes[gap].output)
+    graph = onnx.helper.make_graph(
+        [*nodes[:gap], *small.nodes, *nodes[gap + 1 :]],
+        network.graph.name,
+        network.graph.input,
+        network.graph.output,
+        [*network.graph.initializer, *small.constants],
+    )
+    # Version 21 leaves the traced operators as they were in 20, and can give each token a scale.
+    versions = [onnx.helper.make_opsetid("", 21), onnx.helper.make_opsetid(quantising.RUNTIME, 1)]
+    return onnx.helper.make_model(graph, opset_imports=versions, ir_version=10)
+
+
+class _Gap(torch.autograd.Function):
+    @staticmethod
+    def forward(_context: Any, states: torch.Tensor) -> torch.Tensor:
+        return states.clone()
+
+    @staticmethod
+    def symbolic(graph: Any, states: Any) -> Any:
+        return graph.op(f"emo::{_GAP}", states).setType(states.type())
+
+
+class _NoLayers(torch.nn.Module):
+    def forward(self, states: torch.Tensor, **_options: Any) -> Any:
+        return BaseModelOutputWithPastAndCrossAttentions(last_hidden_state=_Gap.apply(states))
 
 
 def _typical_texts(lang: str) -> list[str]:
@@ -64,16 +93,3 @@ def _typical_texts(lang: str) -> list[str]:
         else [one.text for one in english.load("supplement")]
     )
     return [*lines[::40], " ".join(lines[::12])]
-
-
-def _quantize(network: onnx.ModelProto, path: Path) -> None:
-    """Store the encoder in 8 bits, less one so that AVX2's sums cannot saturate. The small parts stay in float."""
-    heads = [node.name for node in network.graph.node if _KEPT_IN_FLOAT.match(node.name)]
-    logging.disable(logging.WARNING)  # advice to pre-process, which the fusing above has done
-    try:
-        options = {"DefaultTensorType": onnx.TensorProto.FLOAT}
-        quantize_dynamic(
-            network, path, per_channel=True, reduce_range=True, nodes_to_exclude=heads, extra_options=options
-        )
-    finally:
-        logging.disable(logging.NOTSET)

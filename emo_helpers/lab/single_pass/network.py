@@ -83,6 +83,6 @@ class Probabilities(nn.Module):
 
     @torch.no_grad()
     def read(self, ids: np.ndarray, members: np.ndarray) -> dict[str, np.ndarray]:
-        """Run one window, from and to NumPy."""
-        inputs = (torch.from_numpy(array)[None].to(self.network.tagger.weight.device) for array in (ids, members))
-        return {name: output[0].cpu().numpy() for name, output in self(*inputs).items()}
+        """Run some windows, from and to NumPy."""
+        inputs = (torch.from_numpy(array).to(self.network.tagger.weight.device) for array in (ids, members))
+        return {name: output.cpu().numpy() for name, output in self(*inputs).items()}
