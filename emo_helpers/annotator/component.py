@@ -37,10 +37,12 @@ class Component:
             f"{self.key}_sentences": [(one.start, one.end, label) for one, label in labels if label],
         }
         if document.identified:
-            names = {None: "unknown", **{number: one.name for number, one in enumerate(document.characters)}}
+            names: dict[int | None, str] = {number: one.name for number, one in enumerate(document.characters)}
             mentions = ((*span, one.name) for one in document.characters for span in one.mentions)
             groups[f"{self.key}_characters"] = sorted(mentions)
-            groups[f"{self.key}_quotes"] = [(one.start, one.end, names[one.speaker]) for one in document.quotes]
+            groups[f"{self.key}_quotes"] = [
+                (one.start, one.end, names.get(one.speaker, "unknown")) for one in document.quotes
+            ]
         for key, spans in groups.items():
             doc.spans[key] = [span for found in spans if (span := doc.char_span(*found, alignment_mode="expand"))]
         doc._.emo = document.to_dict()

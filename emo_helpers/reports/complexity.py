@@ -176,19 +176,19 @@ def _arc(sentences: Sequence[Sentence]) -> list[Stretch]:
 
 
 def _passages(document: Document) -> list[Passage]:
-    """List the surest. The hardest are those that the model most often invents, and only old folders put them first."""
-    ranked: list[tuple[tuple[float, ...], Passage]] = []
+    """List the surest. The hardest are those that the model most often invents: only old folders put them first."""
+    found = []
     for sentence, units in zip(document.sentences, who.units(document), strict=True):
-        options = []
-        for passage in _unnamed(sentence, units):
-            score = sentence.scores.get(passage.category, 0)
-            if not document.identified:
-                options.append(((passage.difficulty, passage.category), (passage.difficulty, score), passage))
-            elif (sureness := min(score, sentence.scores.get(passage.mode, 1))) >= SURE:
-                options.append(((sureness, passage.category), (sureness,), passage))
-        if options:
-            ranked.append(max(options)[1:])
-    return [passage for _, passage in sorted(ranked, key=lambda entry: entry[0], reverse=True)[:MOST_PASSAGES]]
+        if not (options := list(_unnamed(sentence, units))):
+            continue
+        if not document.identified:
+            passage = max(options, key=lambda one: (one.difficulty, one.category))
+            found.append((passage.difficulty, sentence.scores.get(passage.category, 0), passage))
+            continue
+        scores = [min(sentence.scores.get(name, 1) for name in (one.category, one.mode)) for one in options]
+        if max(scores) >= SURE:
+            found.append((0, max(scores), options[scores.index(max(scores))]))
+    return [passage for *_, passage in sorted(found, key=lambda entry: entry[:2], reverse=True)[:MOST_PASSAGES]]
 
 
 def _unnamed(sentence: Sentence, units: list[Unit]) -> Iterator[Passage]:

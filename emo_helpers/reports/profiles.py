@@ -116,6 +116,6 @@ def table(results: Results, by: str) -> Iterator[str]:
         commonest = ", ".join(f"{name} {count}" for name, count in list(measures.emotions.items())[:_COMMONEST])
         cells = [line.item.id, *map(line.about.get, named), measures.sentences, *shares, measures.variety, commonest]
         body.append([one_line(str(cell)) if cell not in (None, "") else "-" for cell in cells])
-    widths = [min(max(map(len, column)), 40) for column in zip(*body, strict=True)]
+    widths = [min(max(map(len, column)), 70) for column in zip(*body, strict=True)]
     yield from ("  ".join(map(str.ljust, cells, widths)).rstrip() + "\n" for cells in body)
     yield f"\n{_NOTES[by]}\nIn brackets, how many sentences. Write a .csv or .xlsx file with -o for every measure.\n"

@@ -83,7 +83,10 @@ def stored(lab: Workspace, model: str | Path = "fr") -> pd.DataFrame | None:
 def _experiment(lab: Workspace, model: str | Path) -> Experiment:
     folder = folders.locate(model)
     thresholds = json.loads((folder / folders.SETTINGS).read_text("utf-8"))["thresholds"]
-    inputs = {"network": (folder / folders.NETWORK).read_bytes(), "thresholds": json.dumps(thresholds, sort_keys=True)}
+    inputs: dict[str, Path | str] = {
+        "network": folder / folders.NETWORK,
+        "thresholds": json.dumps(thresholds, sort_keys=True),
+    }
     return lab.experiment(SYSTEM, {"words": WORDS}, "ours", inputs=inputs)
 
 
