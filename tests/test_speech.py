@@ -62,6 +62,10 @@ SPEECH = {
     "an action after a tag": ("fr", "— Merci, dit-il. Et il ferma la porte.", ["— Merci,"]),
     "a list": ("fr", "Il faut :\n\n- Acheter du pain.\n\n- Laver le sol.", []),
     "a list with long dashes": ("fr", "Il faut :\n\n— du pain ;\n\n— du sel.", []),
+    "a lively list": ("fr", "Points forts :\n- J'adore l'écran !\n- Bonne batterie !", []),
+    "a dash within a paragraph": ("fr", "Lina bâilla. — Je dors, dit-elle. Tom se leva.", ["— Je dors,"]),
+    "no marks but a tag": ("fr", "Il pleut. Je suis triste, dit Lina. Tom se tait.", ["Je suis triste,"]),
+    "a comma after a single mark": ("en", "'Hello', said Ada.\n'Go away', Tom replied.", ["'Hello'", "'Go away'"]),
     "an aside": ("fr", "Le gagnant — quelle joie ! — fut Tom.", []),
     "a French title": ("fr", "Elle relit « Le Chat botté » dans son « bureau ».", []),
     "straight marks": ("en", '"Sit," said Tom, "and eat."', ['"Sit,"', '"and eat."']),
@@ -122,6 +126,7 @@ LABELLED = {
         ["Qui frappe ?|Parlez !", "Moi."],
     ),
     "full stops": ("TOM. Qui frappe ?\nL'HÔTE. Moi.", ["Qui frappe ?", "Moi."]),
+    "dashes alone": ("TOM – Qui ?\nL'HÔTE – Moi.\nTOM – Entre.", ["Qui ?", "Moi.", "Entre."]),
     "no times": ("{TOM} : tu viens ?\nL'HÔTE : non", ["tu viens ?", "non"]),
 }
 
@@ -138,7 +143,7 @@ def test_speakers_are_found(lang, text, expected):
 
 @pytest.mark.parametrize(("text", "expected"), LABELLED.values(), ids=LABELLED)
 def test_a_label_gives_the_speaker_and_is_not_spoken(text, expected):
-    assert heard(text, "fr") == list(zip(expected, ["TOM", "L'HÔTE"], strict=True))
+    assert heard(text, "fr") == list(zip(expected, itertools.cycle(["TOM", "L'HÔTE"])))
 
 
 def test_a_name_alone_on_its_line_heads_a_speech_in_verse():
@@ -191,7 +196,18 @@ def test_wrapping_and_line_ends_change_nothing(width, between):
 
 
 PIECES = [*"«»“”„\"'‘’—-:,.!?() \n", "\n\n", "\r\n", "— ", "Tom", "TOM. — ", "\nAda: ", "\n[12:01] Ada: ", " dit-elle"]
-PIECES += [" said Tom", " he said", ", dit le loup", "Je viens", "<p>", "&quot;", "[1]", "mor-\nceau"]
+PIECES += [
+    " said Tom",
+    " he said",
+    ", dit le loup",
+    "» ",
+    "<sup>1</sup>",
+    "Je viens",
+    "<p>",
+    "&quot;",
+    "[1]",
+    "mor-\nceau",
+]
 
 
 @settings(max_examples=300)

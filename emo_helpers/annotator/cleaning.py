@@ -72,7 +72,7 @@ _APPARATUS = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _SENT_BY = re.compile(
-    rf"""(?:[\s\ufeff\u200e\u202a\[\]()<@+%~&,–-]|&lt;|{_WHEN}|{_TIME}(?:{SPACE}++(?:From|De)\ )?)*+
+    rf"""(?:[\s\ufeff\u200e\u202a\[\]()<@%~,–-]|&(?:lt;)?|\+(?!\d)|{_WHEN}|{_TIME}(?:{SPACE}++(?:From|De)\ )?)*+
     (?P<name>[^\s:>].{{0,60}}?)
     (?=\s*+(?:[:>\t]|&gt;|$|(?:[\[(—–-]\ ?)?(?:{_DAY}|{_TIME}))|\t|\ (?:to|à)\ .*:)""",
     re.VERBOSE | re.MULTILINE,

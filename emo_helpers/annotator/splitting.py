@@ -32,7 +32,8 @@ _CONTENT = re.compile(rf"[^\s{_INVISIBLE}](?:.*[^\s{_INVISIBLE}])?", re.DOTALL)
 
 _NAME = r"[A-ZÀ-ÞŒ][\w'’\u0300-\u036f\xad-]{0,30}+"
 _SPEAKER = re.compile(
-    rf"""^{SPACE}{{0,40}}+(?P<name>(?:(?:M|M[Rr][Ss]?|D[Rr])\.\ )?{_NAME}(?:\ {_NAME}){{0,3}}+)
+    rf"""^{SPACE}{{0,40}}+(?P<name>(?:L[ea]|Les|Une?|The)\ [a-zà-ÿ][\w-]{{1,30}}+
+      |(?:(?:M|M[Rr][Ss]?|D[Rr])\.\ )?{_NAME}(?:\ {_NAME}){{0,3}}+)
     (?P<direction>,[^\n.!?:–—]{{1,100}}+|\ ?\([^\n()]{{1,100}}+\))?
     (?P<stop>\.(?!\.)|{SPACE}?:)?(?:{SPACE}|_)*+(?P<dash>[–—]|--?)?(?P<gap>\s*+)(?=(?P<speech>.{{1,40}}))""",
     re.VERBOSE | re.MULTILINE,
@@ -41,6 +42,7 @@ _DIVISION = re.compile(
     r"\d|\b(?:(?=[IVXL])(?:XL|L?X*)(?:I[VX]|V?I*)|ACTE?|SC[EÈ]NE|CHAPITRE|CHAPTER|PART|PARTIE|LIVRE|BOOK)\b(?<=\w)(?!['’])",
     re.IGNORECASE,
 )
+_ANSWER = "yes|oui|non|merci|thanks|bien|bon|well|okay|mrs|mme|mlle|voila|rien"
 
 # Stems, to which -s, -ed and the like are added.
 SPEECH_VERB = (
@@ -148,12 +150,30 @@ def play_labels(text: str) -> list[re.Match[str]]:
             return False
         directed = (label["direction"] or "").islower() and "\n" in label["gap"]
         among_others = label["stop"] and len(counts) > 1 and (label["gap"].count("\n") < 2 or len(labels) > len(counts))
-        return bool(label["dash"] or directed or among_others or counts[label["name"]] > 1)
+        above_a_turn = label["gap"].count("\n") == 1 and len(labels) > len(counts)
+        return bool(label["dash"] or directed or among_others or above_a_turn or counts[label["name"]] > 1)
 
-    labels = list(filter(could_be, _SPEAKER.finditer(text)))
+    found = list(_SPEAKER.finditer(text))
+    labels = list(filter(could_be, found))
     counts = Counter(label["name"] for label in labels)
     alone = {label["name"] for label in labels if not label["direction"]}
-    return list(filter(is_one, labels))
+    return max(list(filter(is_one, labels)), _plain_labels(text, found), key=len)
+
+
+def _plain_labels(text: str, found: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Take "Mara. Get out" and "LÉON – Entre" for labels only where a few such names head most of the paragraphs."""
+    labels = [
+        label
+        for label in found
+        if (label["stop"] == "." or (label["dash"] and label["name"].isupper()))
+        if not label["direction"] and label[0][-1] == " " and "\n" not in label["gap"]
+        if len(label["name"]) > 2 and not _DIVISION.search(label["name"]) and not _is(_ANSWER, label["name"])
+    ]
+    counts = Counter(label["name"] for label in labels)
+    is_play = 1 < len(counts) <= 0.7 * len(labels) and 2 * len(labels) > (
+        text.count("\n\n") + text.count("\n\r\n") or text.count("\n")
+    )
+    return labels if is_play else []
 
 
 def _block_starts(text: str, rules: _Rules) -> Iterator[int]:

@@ -14,7 +14,7 @@ from emo_helpers.annotator.splitting import Span, play_labels
 from emo_helpers.labels import fold
 
 DASH = r"(?:[—–―─]|--?+)"
-FIRST_PERSON = r"\b(?:I\b|(?i:je|moi|me|mon|ma|mes|nous|my|we|our)\b|[JjMm]['’])"
+FIRST_PERSON = re.compile(r"\b(?:I\b|(?i:je|moi|me|mon|ma|mes|nous|my|we|our)\b|[JjMm]['’])")
 
 _BREAK = re.compile(r"\n\s*+")
 _MID_SENTENCE = re.compile(r"\n(?<=[^\n.!?…]\n)(?<![\n.!?…]\r\n)[^\S\n]*+[a-zà-ÿ]")
@@ -22,16 +22,18 @@ _BLANK = re.compile(r"\n[^\S\n]*+\n")
 _TURN = re.compile(rf"{DASH}\s*+[^\sa-zà-ÿ]")
 _CLOSERS, _OPENERS = "»”\"’'", "«“\"‘'"
 _NAMED = re.compile(
-    rf"^{SPACE}*+[*_]*+(?P<name>[^\W\d][\w.'’-]{{0,30}}+(?: [^\W\d][\w.'’-]{{0,30}}+){{0,2}}+)"
+    rf"^{SPACE}*+[*_]*+(?P<name>[^\W\d][\w.'’-]{{0,30}}+(?: \w[\w.'’-]{{0,30}}+){{0,2}}+)"
     rf"(?: \([^()\n]{{1,60}}+\))?[*_]*+{SPACE}?:[*_]*+(?:{SPACE}*+\r?\n{SPACE}*+|{SPACE}++)(?=\S)",
     re.MULTILINE,
 )
 _FIELD = re.compile(
     r"(?:note|nb|ps|p\.s\.|q|r|a|question|reponse|answer|ex[ae]mple|source|tit[rl]e|aut(?:eu|ho)r|date|objet|subject|from"
     r"|to|de|cc|re|pro|con|avantage|inconvenient|point \w+|remarque|attention|warning|edit|update"
-    r"|comment(?:aire)?|avis|texte?|message|review)s?"
+    r"|comment(?:aire)?|avis|texte?|message|review|error|info|warn|debug)s?"
 )
-_PERSONAL = re.compile(rf"[?!]|{FIRST_PERSON}|\b(?i:tu|toi|vous|you)\b")
+_PERSONAL = re.compile(
+    rf"[?!]|{FIRST_PERSON.pattern}|\b(?i:tu|toi|vous|you|oui|non|yes|ok|lol|mdr|jsuis|im?)\b|[😀-🙏]"
+)
 _LONGEST_DIRECTION = 600  # characters between two turns of a play
 
 
@@ -98,7 +100,7 @@ def _stamped(original: str, cleaned: Cleaned) -> Iterator[Labelled]:
     stamps = [found.span() for found in re.finditer(STAMP, cleaned.text)]
     ends = [start for start, _ in stamps[1:]] + [len(cleaned.text)]
     for (opening, start), end, stamp in zip(stamps, ends, in_original(cleaned, stamps), strict=False):
-        if name := sender(original, *stamp):
+        if (name := sender(original, *stamp)) and not _is_field(original[slice(*name)]):
             yield Labelled(name, opening, *trimmed(cleaned.text, start, end), False)
 
 
@@ -121,34 +123,47 @@ def _among_others(found: list[Labelled]) -> list[bool]:
 
 
 def _staged(cleaned: Cleaned) -> list[Labelled]:
-    labels = [label for label in play_labels(cleaned.text) if not _is_field(label)]
+    labels = [label for label in play_labels(cleaned.text) if not _is_field(label["name"])]
     found = _turns(cleaned, labels, True)
+    is_play = _is_personal(cleaned.text, found)
+    sure = (label["stop"] and label["dash"] for label in labels)
     return [
-        turn for turn, label, close in zip(found, labels, _among_others(found), strict=False) if close or label["dash"]
+        turn
+        for turn, plain, close in zip(found, sure, _among_others(found), strict=False)
+        if plain or (close and is_play)
     ]
 
 
 def _named(cleaned: Cleaned, is_person: Callable[[Span], bool], lang: str) -> list[Labelled]:
     """Tell "Léa : ..." from "Prix : ...": people are named, or come back, and some of what they say is personal."""
     text = cleaned.text
-    labels = [one for one in _NAMED.finditer(text) if not _is_field(one) and not has_verb(one["name"], lang)]
+    labels = [one for one in _NAMED.finditer(text) if not _is_field(one["name"]) and not has_verb(one["name"], lang)]
     found = _turns(cleaned, labels, False)
     names = [label["name"].casefold() for label in labels]
     counts = Counter(names)
     people = {name for name, turn in zip(names, found, strict=True) if is_person(turn.name)}
-    is_personal = 4 * sum(bool(_PERSONAL.search(text, turn.start, turn.end)) for turn in found) >= len(found)
+    titled = {label["name"].casefold() for label in labels if label["name"].istitle()}
+    is_personal = _is_personal(text, found)
     share = sum(turn.end - turn.opening for turn in found) / len(text)
     has_cast = len(counts) > 1 and (2 * len(people) >= len(counts) or (is_personal and len(found) > len(counts)))
 
     def is_turn(turn: Labelled, name: str, close: bool) -> bool:
         if has_cast and share > 0.5:
-            return counts[name] > 1 or name in people or " " not in name
+            return counts[name] > 1 or name in people or " " not in name or name in titled
         if not is_personal or text[turn.start] in _OPENERS or _TURN.match(text, turn.start):
             return False
         return (close or counts[name] > 1 or share > 0.9) if name in people else has_cast and close and counts[name] > 2
 
-    return list(compress(found, map(is_turn, found, names, _among_others(found))))
+    found = list(compress(found, map(is_turn, found, names, _among_others(found))))
+    for i, (turn, following) in enumerate(pairwise(found)):  # an answer in an interview may have several paragraphs
+        if share > 0.5 and FIRST_PERSON.search(text, turn.end, following.opening):
+            found[i] = turn._replace(end=trimmed(text, turn.start, following.opening)[1])
+    return found
 
 
-def _is_field(label: re.Match[str]) -> bool:
-    return bool(_FIELD.fullmatch(fold(label["name"])))
+def _is_personal(text: str, found: list[Labelled]) -> bool:
+    return 4 * sum(bool(_PERSONAL.search(text, turn.start, turn.end)) for turn in found) >= len(found)
+
+
+def _is_field(name: str) -> bool:
+    return bool(_FIELD.fullmatch(fold(name)))

@@ -32,12 +32,14 @@ _STEM = """aboi|aboy|achev|acquies[cç]|affirm|ajout|annon[cç]|appell?|approuv|
     |hasard|hurl|implor|indign|indiqu|inqui[eéè]t|insist|interrog|ironis|jur|lâch|lament|lan[cç]|marmonn|marmott|maugré
     |mena[cç]|moqu|murmur|not|object|observ|ordonn|pens|pest|plaisant|pleur|pleurnich|pr[eé]cis|propos|protest|questionn
     |racont|râl|rappell?|rassur|r[eé]cri|rectifi|regrett|remarqu|r[eé]p[eéè]t|r[eé]pliqu|r[eé]sum|r[eé]torqu|rican|rigol
-    |ripost|sanglot|siffl|song|souffl|soulign|soupir|sugg[eéè]r|suppli|t[eé]moign|tonn|tranch|vocif[eéè]r"""
+    |ripost|sanglot|siffl|song|souffl|soulign|soupir|sugg[eéè]r|suppli|t[eé]moign|tonn|tranch|vocif[eéè]r
+    |bredouill|claironn|couin|encourag|fulmin|hoquet|jubil|miaul|plaid|ronchonn|rousp[eéè]t|taquin|tempêt|triomph"""
 _DIT = rf"""(?:dit|(?:{_STEM})(?:e|ent|e?a|e?ai|e?ai[st]|e?aient|èrent|ée?)|dis(?:ai[st]|aient|ent)?|dirent|fa?it|firent
     |faisait|(?:r[eé]pond|interromp)(?:|it|ait|irent|ent|u|t)|repr(?:it|is|end|enait|irent)|poursui(?:t|vit?|vait)
     |(?:g[eé]m|rug|rench[eé]r|avert|glap|r[eé]jou|sour|repart)i(?:t|ssait)?|conclut?|(?:ad|pro)m(?:et|it|is)
     |[eé]cri(?:t|vait)|(?:inter|pr[eé]|con)v(?:int|ient|enu)|enqui(?:t|ert)|(?:pla|ge)i(?:nt|gnit)|reconn(?:aît|ut))\b"""
-_PAST = r"[a-zà-ÿ]{2,}(?:(?<![eidv]r|[ei]l|ap)a|(?<![aou])it|èrent)\b"  # a verb of any kind, in the passé simple
+# Any verb in the passé simple, but no future.
+_PAST = r"(?!s?aura|\w*(?:ou|ve)rra|agit|suffit)[a-zà-ÿ]{2,}(?:(?<![eidv]r|[ei]l|ap)a|(?<![aou])it|èrent)\b"
 _CLITIC = r"(?:(?:[smt]e|lui|leur|[nv]ous|l[ea]|les)\s++|[smtl]['’])?"
 _DETERMINER = r"(?:(?:l[ea]|les|une?|[smt](?:on|a|es)|leurs?|notre|ce|cet|cette)\s++|l['’])"
 _ADJECTIVES = r"(?:(?:petite?|jeune|vieux|vieil|vieille|grande?|bon|bonne|pauvre|gros|brave)\s++){0,2}"
@@ -50,6 +52,7 @@ _FRENCH = rf"""(?!(?:vous|te)\s++dis-|(?:semble|para[iî]t|faut|f[uû]t|soit|pla
     (?:(?:(?P<known_too>{_DIT})|[a-zà-ÿ]++)(?:-t)?[-'’](?P<before>ils?|elles?|je|on)\b(?![^.,;:!?…»]{{0,200}}+\?)
       |(?P<auxiliary>(?:a|ont|avait|est){_ADVERBS}\s++)?
        (?:(?P<known>(?!dis\b){_DIT})|(?(auxiliary)\w+ée?\b|{_PAST})
+         |(?:(?<=s['’])|(?<=\bse\s))\w+e\b
          |(?:(?<=[!?»”"]\s)|(?<=[»”"],\s))(?!\w*(?:[dm]ame|selle|ère|ante|vre|ite|cle|tre|mme)\b)[a-zà-ÿ]{{3,}}e(?=\s++[A-ZÀ-Þ]))
        {_ADVERBS}\s++(?P<after>{_FRENCH_SUBJECT}))"""
 
@@ -62,15 +65,15 @@ _REST = rf"""(?:{_TITLE}|\w++|[^\w,.;:!?…»”"]
         (?!maintenant|pourtant|cependant|\w+thing)\w{{2,}}(?:ant|ing))\b
       |\s++(?:(?:très|toute?|un\s++peu)\s++)?\w+(?:ée?|eux|euse|if|ive|ue?|ante?|ente?|vie?|iste|ète?|ed|ly)\.))*+
     [,.;:!?…]*+"""
-_ACTION = rf"""(?:(?<=\.)\s++(?:(?:Et|Puis|Mais|Alors),?\s++)?(?i:il|elle)\s++{_CLITIC}(?:{_PAST}|(?:m|f|pr)it\b)
-    [^.!?…:»]*+[.:]*+)*+"""  # what the speaker does next: "Et il lui serra la main."
+_ACTION = rf"""(?:(?<=\.)\s++(?:(?:Et|Puis|Mais|Alors),?\s++)?(?:(?i:il|elle)|{_NAME})\s++{_CLITIC}
+    (?:{_PAST}|[mf]it\b)[^.!?…:»]*+[.:]*+)*+"""  # what the speaker does next: "Et il lui serra la main."
 _PATTERNS = {
     "en": {
         "after": rf"{_BEYOND}(?:{_ENGLISH})",
         "inside": rf"(?:{_PAUSE})(?P<tag>\s++(?:{_ENGLISH}))",
         "before": rf"{_CLAUSE}(?P<before>{_ENGLISH_SUBJECT})\s++(?:(?:\w+ly|then|ha[sd])\s++)?{_SAYS}[^.!?]*+\Z",
         "rest": _REST,
-        "verb": rf"\b(?:say|saying|according|{_SAYS})",
+        "verb": rf"\b(?:say|saying|[Aa]ccording|{_SAYS})",
     },
     "fr": {
         "after": rf"{_BEYOND}{_FRENCH}",
@@ -78,7 +81,7 @@ _PATTERNS = {
         "before": rf"""{_CLAUSE}(?P<before>(?i:ils?\b|elles?\b|je\b|j['’])|{_FRENCH_SUBJECT})\s*+{_CLITIC}
             (?:(?:ai?|ont|avait|est)\s++)?{_DIT}[^.!?]*+\Z""",
         "rest": _REST + _ACTION,
-        "verb": rf"\b(?:dire|disant|selon|{_DIT})",
+        "verb": rf"\b(?:dire|disant|[Ss]elon|{_DIT})",
     },
 }
 _REPORTED = re.compile(r"\s++(?:that|nothing|no|it|so|yes|I|s?he|they|we)\b|(?<=told)")
@@ -113,6 +116,8 @@ def after(text: str, start: int, end: int, lang: str) -> Tag | None:
     if start >= end or not (found := _pattern(lang, "after").match(text, start, end)):
         return None
     tag, last = _tag(found, found.span()), text[max(start - 4, 0) : start - 1].rstrip()[-1:]
+    if lang == "en" and not tag.sure and " " in (found["before"] or "") and not found["before"].istitle():
+        return None  # the subject may be a thing: "Well," the silence forced him to say.
     may_be_new = lang == "en" and (found["before"] or "")[:1].isupper() and "," not in (last, text[start])
     if may_be_new and (last == "." or not tag.sure or _REPORTED.match(text, found.end())):
         return None  # "Go!" Mark slammed the door. "Why?" I said that I was tired.

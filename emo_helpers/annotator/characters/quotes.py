@@ -14,16 +14,24 @@ from emo_helpers.annotator.characters import quote_layout, quote_tags
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.quote_layout import DASH, FIRST_PERSON, Labelled, in_original, trimmed
 from emo_helpers.annotator.cleaning import clean
-from emo_helpers.annotator.splitting import Span
+from emo_helpers.annotator.splitting import SPEECH_VERB, Span
 
+_UNMARKED = re.compile(
+    r"[,!?]\s++(?:(?:a\s)?(?:dit|demand[eéa]|répond(?:it|u)?|(?:s['’]é)?cri[eéa])|said|asked|cried)\b"
+)
 _MAY_SPEAK = re.compile(r"""["«“„‘—–―─:<&\n]|--|'(?<!\w')|\A\s*+-""")
 _OPENING = re.compile(
-    rf"""[«“„] | "(?<![\w.!?]")(?!(?<=,")\s)
+    r"""[«“„] | "(?<![\w.!?]")(?!(?<=,")\s)
     | ['‘](?<![\w.,!?'’]['‘])(?=[^\s\d])(?!(?i:t[iw][sae]\w*|em|till?|cause|n)\b)
-    | :\s*+(?={DASH}\s*+[A-ZÀ-Þ])""",
+    | [:.!?]\s*+(?=(?:[—–]|--)\s*+[A-ZÀ-Þ])""",
     re.VERBOSE,
 )
-_SINGLE = re.compile(r"""['’](?<=[.,;:!?…—_"”-]['’])(?!\w)""")
+# A single mark closes after punctuation. After a word it is an apostrophe, unless a tag or nothing follows.
+_SINGLE = re.compile(
+    rf"""['’](?:(?<=[.,;:!?…—_"”-].)(?!\w)
+    |(?=\.?\Z|,?\s++(?:(?:s?he|I|[A-Z][\w.]*+)\s++){{0,2}}(?:said|(?:{SPEECH_VERB})[bglpt]?ed)\b))""",
+    re.VERBOSE,
+)
 _GUILLEMET = re.compile(r"»|«(?<!\n«)")  # old books repeat the mark at the start of each line
 _CLOSING = {
     "«": _GUILLEMET,
@@ -35,13 +43,14 @@ _CLOSING = {
     "‘": _SINGLE,
 }
 _SCARE = re.compile(r"[^.,;:!?…]{1,80}?\w['’](?!\w)")  # a 'so-called' friend
-_DASHED = re.compile(rf"[«»]?\s*+(?P<dash>{DASH})\s*+(?=[^\s–—-])")
+_DASHED = re.compile(rf"[«»>*_]*+\s*+(?P<dash>{DASH})\s*+(?=[^\s–—-])")
 _NEXT_TURN = re.compile(rf"(?<=[.!?…])\s*+(?={DASH}\s*+[A-ZÀ-ÞŒ])(?!-\w)")
 _TITLE = re.compile(
     r"(?!I\b)[A-ZÀ-Þ][^\s?!,]*+(?:(?:\s++(?:of|the|and|to|in|d[eu]s?|l[ea]|et)\b)*+,?\s++[A-ZÀ-Þ][^\s?!,]*+)++,?"
 )
+_RESUMED = re.compile(r"\s*+»")
 _LIVELY = re.compile(r"[?!…]|\.\.\.")
-_FIRST_PERSON = re.compile(FIRST_PERSON)
+_REPLY = re.compile(r"\b(?:Oui|Non|Bonjour|Salut|Merci|Moi|[Tt]u|toi|Yes|Hello)\b")
 _DIRECTION = re.compile(r"\([^()]{1,300}+\)|\[[^\[\]]{1,300}+\]")
 _WORD = re.compile(r"\w")
 _STOPS = (*".,;:!?…—–-",)
@@ -61,7 +70,7 @@ class Speech(NamedTuple):
 
 def find(text: str, sentences: Sequence[Span], lang: str, mentions: Sequence[Mention] = ()) -> list[Speech]:
     """Return the speech among the sentences, in order. The mentions help to tell "Léa : ..." from "Prix : ..."."""
-    if not sentences or not _MAY_SPEAK.search(text):
+    if not sentences or not (_MAY_SPEAK.search(text) or _UNMARKED.search(text)):
         return []
     cleaned = clean(text)
     ends = {mention.end for mention in mentions if mention.kind != "pronoun"}
@@ -102,7 +111,7 @@ class _Reader:
             if not (i := bisect_left(openings, end)) or turns[i - 1].end <= start
         ]
         self.openings = [*openings, len(text)]
-        self.dashes = self._dialogue_dashes()
+        self.dashed = self._dashed()
         self.found: list[Speech] = []
         self.is_open = False  # whether guillemets were opened before these dashes
 
@@ -110,35 +119,53 @@ class _Reader:
         position = 0
         for number, (start, end) in enumerate(self.paragraphs):
             if position <= start:
-                position = self._dash_turn(number, start) if self._opens_turn(start, end) else start
+                position = self._dash_turn(number, start) if number in self.dashed else start
             unclosed: set[str] = set()
             while position < end and (mark := _OPENING.search(self.text, position, end)):
                 position = self._quotation(number, mark, unclosed)
+            if position == start:
+                self._unmarked(start, end)
         return self.found
 
     def _is_lively(self, start: int, end: int) -> bool:
         return bool(_LIVELY.search(self.text, start, end) or quote_tags.inside(self.text, start, end, self.lang))
 
-    def _dialogue_dashes(self) -> set[str]:
-        """Return the dashes that open turns in this text. Those of a list seldom come with a question or a tag."""
+    def _dashed(self) -> set[int]:
+        """Return the paragraphs that a dash opens as a turn. A list's items seldom ask, answer or have a tag."""
+        text, turns = self.text, {}
         votes: Counter[str] = Counter()
-        for start, end in self.paragraphs:
-            if dashed := _DASHED.match(self.text, start, end):
-                votes[dashed["dash"]] += 3 if self._is_lively(start, end) else -1
-        return {dash for dash, vote in votes.items() if vote >= 0 or (dash not in "-–" and self.lang == "fr")}
+        in_list = False  # after words that end in a colon, and hold no verb of speech
+        for number, (start, end) in enumerate(self.paragraphs):
+            if not (dashed := _DASHED.match(text, start, end)):
+                in_list = text[end - 1] == ":" and not quote_tags.has_verb(text[max(start, end - 200) : end], self.lang)
+                continue
+            is_short_dash = dashed["dash"] in "-–"
+            if in_list and is_short_dash and not quote_tags.inside(text, start, end, self.lang):
+                is_lively = bool(_REPLY.search(text, dashed.end(), end)) and "?" in text[start:end]
+            else:
+                is_lively, in_list = self._is_lively(start, end) or bool(_REPLY.search(text, dashed.end(), end)), False
+            votes[dashed["dash"]] += 3 if is_lively else -1 if is_short_dash or self.lang == "en" else 0
+            is_whole = text[end - 1] in '.:!?…»”"_*)—-' or (number - 1 in turns and text[end - 1] not in ",;")
+            if is_lively or (is_whole and not text[dashed.end()].islower()):
+                turns[number] = dashed["dash"]
+        return {number for number, dash in turns.items() if votes[dash] >= 0}
 
-    def _opens_turn(self, start: int, end: int) -> bool:
-        dashed = _DASHED.match(self.text, start, end)
-        if not dashed or dashed["dash"] not in self.dashes:
-            return False
-        is_sentence = not self.text[dashed.end()].islower() and self.text[end - 1] in '.:»”"_)—-'
-        return is_sentence or self._is_lively(start, end)
+    def _unmarked(self, start: int, end: int) -> None:
+        """Add the sentences that only a tag shows to be speech: "Je suis triste, dit Léa."."""
+        position = start
+        while found := _UNMARKED.search(self.text, position, end):
+            stop = max(self.text.rfind(mark, position, found.start()) for mark in ".!?:")
+            first = trimmed(self.text, max(stop + 1, position), end)[0]
+            tags = quote_tags.inside(self.text, first, min(end, found.end() + 200), self.lang)
+            position = max(found.end(), tags[0].span[1]) if tags else found.end()
+            if tags and (FIRST_PERSON.search(self.text, first, found.start()) or found[0][0] != ","):
+                self._add(first, position, (start, end), bare=True)
 
     def _dash_turn(self, number: int, start: int) -> int:
         """Add a turn. It ends with its paragraph or at a closing guillemet, which may come in a later paragraph."""
         first, last = self.paragraphs[number]
         end = self._closed("«", start + 1, last)
-        if end is None and self.is_open:
+        if end is None and (self.is_open or _RESUMED.match(self.text, last)):
             end, number = self._run_on(number, "»")
         self.is_open = self.is_open and end is None
         self._add(start, end or last, (first, self.paragraphs[number][1]), bare=True)
@@ -156,8 +183,10 @@ class _Reader:
         """Read what a mark opens, add it if it is speech, and return where to go on."""
         text, mark, start = self.text, opening[0][0], opening.start()
         first, last = self.paragraphs[number]
-        if mark == ":":
-            return opening.end() if text[opening.end()] == "-" else self._dash_turn(number, opening.end())
+        if mark in ":.!?":  # then a dash, within the paragraph
+            is_led = mark == ":" and quote_tags.has_verb(text[max(first, start - 200) : start], self.lang)
+            is_turn = is_led or quote_tags.inside(text, opening.end(), min(last, start + 200), self.lang)
+            return self._dash_turn(number, opening.end()) if is_turn else opening.end()
         before = text[max(first, start - 60) : start].rstrip(" \t\r\n\xa0\u202f_*([")
         if mark in "'‘" and not _is_set_off(before) and (scare := _SCARE.match(text, start + 1, last)):
             return scare.end()
@@ -214,7 +243,7 @@ class _Reader:
             return False
         if is_cut and (is_whole or before.endswith(":") or (inner[0].isupper() and text[end : end + 1] in ".\r\n")):
             return True
-        if len(words) > 2 and (is_lively or _FIRST_PERSON.search(inner)):
+        if len(words) > 2 and (is_lively or FIRST_PERSON.search(inner)):
             return True
         return len(words) > 3 and (quote_tags.has_verb(before, lang) or bool(tag and tag.sure))
 

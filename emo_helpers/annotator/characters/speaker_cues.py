@@ -19,14 +19,12 @@ NOBODY = -1  # stands for whoever is not among a turn's candidates
 
 _STOP = re.compile(r"[.!?…]|\n\s*\n")
 # The word before a mention makes it a subject, the one turned to, or the one called. So does a punctuation mark.
-_BEFORE_SUBJECT = frozenset(
-    "and but then so when while as now last length still poor old young little et mais puis alors quand lorsque enfin".split()
+_BEFORE_SUBJECT = re.compile(
+    r"|and|but|then|so|when|while|as|now|last|length|still|poor|old|young|little|\w+ly|et|mais|puis|alors|quand|lorsque"
 )
-_BEFORE_OBJECT = frozenset("to at toward towards upon asked told addressing à vers regardant regarda".split())
-_BEFORE_CALL = frozenset(
-    " o oh ah dear my little poor good hello hi hey you ô cher chère mon ma petit petite pauvre bonjour salut".split(
-        " "
-    )
+_BEFORE_OBJECT = re.compile("to|at|towards?|upon|asked|told|addressing|à|vers|regarda(?:nt)?")
+_BEFORE_CALL = re.compile(
+    "|oh?|ah|dear|my|little|poor|good|hello|hi|hey|you|ô|cher|chère|mon|ma|petite?|pauvre|bonjour|salut|merci"
 )
 _SILENT = re.compile(r"\b(?:silen|not|no\b|n[’']t|nodd|wait|listen|ne\b|n[’']|t(?:ut|ai[st])|hoch|attend|écout)")
 _CALLED = re.compile(r"""\s*+(?:[,.;:!?…—–»”"]|--|['’](?!s)|\Z)""")
@@ -137,10 +135,10 @@ class Dialogue:
                 if pronoun.person == 1 and not pronoun.plural:
                     self.narrators.add(who)
                 role = "subject" if pronoun.case == SUBJECT else "other" if pronoun.case >= POSSESSIVE else "object"
-            elif not (word := _word_before(text, start)) or word in _BEFORE_SUBJECT or word.endswith("ly"):
+            elif _BEFORE_SUBJECT.fullmatch(word := _word_before(text, start)):
                 role = "subject"
             else:
-                role = "object" if word in _BEFORE_OBJECT else "other"
+                role = "object" if _BEFORE_OBJECT.fullmatch(word) else "other"
             yield Role(start, who, role, sentence, mention)
 
     def _turns(self) -> list[Turn]:
@@ -202,7 +200,7 @@ class Dialogue:
             start, end, kind, gender, _ = self.mentions[i]
             if kind == "pronoun":
                 continue
-            is_called = _CALLED.match(self.text, end) and _word_before(self.text, start) in _BEFORE_CALL
+            is_called = _CALLED.match(self.text, end) and _BEFORE_CALL.fullmatch(_word_before(self.text, start))
             if is_called and gender:
                 turn.called_as = gender
             if (who := self.characters[i]) is not None:

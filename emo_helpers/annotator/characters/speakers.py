@@ -21,6 +21,7 @@ from emo_helpers.annotator.characters.speaker_cues import NOBODY, Dialogue, Turn
 WEIGHTS = Path(__file__).with_suffix(".json")
 CANDIDATES = 8  # kept for each turn
 SURE_ENOUGH = 0.3  # below this probability, the speaker is unknown
+_BLOCK = 4000  # turns in one chain, which bounds the memory
 
 _THING = re.compile(
     r"\b(?:it|on|voice|voix|sign|letter|note|report|statement|message|text|label|card|headline|paper|book|proverb|article"
@@ -94,9 +95,14 @@ def _weights() -> dict[str, float]:
 
 def choose(turns: Sequence[Turn], weights: Mapping[str, float]) -> list[int | None]:
     """Return the likeliest speaker of each turn, or None where there is too much doubt."""
+    blocks = (turns[start : start + _BLOCK] for start in range(0, len(turns), _BLOCK))
+    return [speaker for block in blocks for speaker in _choose(block, weights)]
+
+
+def _choose(turns: Sequence[Turn], weights: Mapping[str, float]) -> list[int | None]:
     who, scores = shortlist(turns, weights)
     links = np.array([[sum(weights.get(cue, 0.0) for cue in cues) for cues in turn.links] for turn in turns])
-    chances = Chain(who, scores, links).pairs.sum(axis=1)
+    chances = Chain(who, scores, np.tril(links, -1)).pairs.sum(axis=1)
     best = who[np.arange(len(who)), chances.argmax(axis=1)].tolist()
     return [
         None if one == NOBODY or chance < SURE_ENOUGH else one

@@ -34,7 +34,7 @@ STEPS = 40
 
 
 class Example(NamedTuple):
-    """A turn, and the annotator's characters that are its speaker: several if it split one, none if it is unlabelled."""
+    """A turn, and the annotator's characters that are its speaker: several if it split one, none if unlabelled."""
 
     turn: Turn
     right: frozenset[int]
