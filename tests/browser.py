@@ -2,11 +2,13 @@
 
 import base64
 import json
+import os
 import shutil
 import subprocess
 from itertools import count
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+_NAMES = ("chromium", "chromium-browser", "google-chrome") if os.name == "posix" else ()
+CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
 _OPTIONS = [
     *("--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", "--remote-debugging-pipe", "--hide-scrollbars"),
     *("--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
@@ -65,7 +67,9 @@ class Browser:
             "const $ = (s) => document.querySelector(s),"
             "$$ = (s) => [...document.querySelectorAll(s)].filter((e) => e.checkVisibility());"
         )
-        reply = self.send("Runtime.evaluate", expression=f"{{{helpers}{script}}}", returnByValue=True, awaitPromise=True)
+        reply = self.send(
+            "Runtime.evaluate", expression=f"{{{helpers}{script}}}", returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 

@@ -21,12 +21,13 @@ _FOLDERS = re.compile(r"(?s).*[/\\]")
 
 
 class _Part(NamedTuple):
-    """What is kept of a file until all are done. A sheet has no `entry` in the comparison."""
+    """What is kept of a file until all are done. A text has an `entry` in the comparison, and a sheet `counts`."""
 
     key: str
     file: str
     html: str
     entry: comparison.Entry | None = None
+    counts: str = ""
 
 
 class _Seen:
@@ -63,35 +64,37 @@ def page(results: Iterable[tuple[Item, Document]]) -> Iterator[str]:
     if len(parts) > 1:
         yield from _several(list(zip(names, parts, strict=True)), seen.legend(say), say)
     elif parts:
-        html, legend = re.sub("(</?)h3", r"\1h2", parts[0].html), seen.legend(say)
-        yield legend + html if parts[0].entry else html.replace(markup.LEGEND, legend)
+        alone = parts[0].counts + seen.legend(say) + parts[0].html
+        yield re.sub("(</?)h3", r"\1h2", alone)  # no heading names the file
     else:
         yield markup.note(say("empty"))
     yield (
         f'</main><dialog id="list" aria-labelledby="listed" data-see="{say("see", number="{number}")}">'
         f'<form method="dialog"><h2 id="listed"></h2><button>{say("close")}</button></form><ul></ul></dialog>'
-        f'<button id="back" hidden>← {say("back")}</button></body></html>\n'
+        f'<button id="back" aria-keyshortcuts="Escape" hidden>← {say("back")}</button></body></html>\n'
     )
 
 
 def _part(results: Iterator[tuple[Item, Document]], key: str, say: Wording) -> _Part:
     item, document = first = next(results)
     if item.sheet:
-        return _Part(key, item.file, sheet.html(chain([first], results), key, say))
+        counts, rows = sheet.html(chain([first], results), key, say)
+        return _Part(key, item.file, rows, counts=counts)
     text = Text(document, key, say)
     entry = comparison.entry(text, _FOLDERS.sub("", item.file))
     return _Part(key, item.file, text.html(), entry)
 
 
 def _several(named: list[tuple[str, _Part]], legend: str, say: Wording) -> Iterator[str]:
-    """Yield the comparison, then each file, folded so that it is neither laid out nor printed until it is opened."""
+    """Yield the comparison and the counts, then each file, folded: it is not laid out or printed until opened."""
     entries = [(name, part.entry) for name, part in named if part.entry]
     if entries:
         yield f'<h2 id="comparison">{say("comparison")}</h2>{comparison.table(entries, say)}'
+    yield from (f"<h2>{escape(name)}</h2>{part.counts}" for name, part in named if part.counts)
     yield f'{legend}<p class="note on-screen">{say("folded")}</p>'
     top = f'<nav><a href="#comparison">↑ {say("comparison")}</a></nav>' * bool(entries)
     for name, part in named:
-        yield f'<details class="folded" id="{part.key}"{" open" * (not part.entry)}>'
+        yield f'<details class="folded" id="{part.key}">'
         yield f"<summary><h2>{escape(name)}</h2></summary>\n{part.html}{top}</details>\n"
 
 

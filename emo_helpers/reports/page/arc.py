@@ -42,7 +42,7 @@ class Arc:
     def _place(self, index: int) -> str:
         """Say where a stretch is: its sentences, and the chapters in which it starts and ends."""
         stretch, numbers, say = self._profile.arc[index], self._numbers[index], self._say
-        first, last = say.number(numbers.start + 1), say.number(numbers.stop)
+        first, last = numbers.start + 1, numbers.stop
         place = say("see", number=first) if first == last else say("stretch", first=first, last=last)
         inside = [one.title for one in self._profile.chapters if one.start < stretch.end and stretch.start < one.end]
         titles = dict.fromkeys(filter(None, inside[:1] + inside[-1:]))

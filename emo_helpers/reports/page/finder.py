@@ -58,7 +58,7 @@ class Finder:
         if not total:
             return "–"
         behind = self.say("of", count=self.say.number(count), total=self.say.number(total))
-        return f"<b>{escape(self.say.percent(count / total))}</b> {self.link(behind, numbers, *subject)}"
+        return f"<b>{escape(self.say.percent(count / total))}</b> <span>{self.link(behind, numbers, *subject)}</span>"
 
     def chips(self, felt: Iterable[Feeling], subject: str = "", most: int | None = None) -> str:
         """Return each emotion with its number of sentences, the commonest first."""

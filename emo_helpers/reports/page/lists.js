@@ -1,4 +1,4 @@
-// A figure or a bar opens the list of its sentences. Each leads into the text, and a button leads back.
+// A figure or a bar opens the list of its sentences. Each leads into the text, and a button or Escape leads back.
 addEventListener("DOMContentLoaded", () => {
   const list = document.getElementById("list");
   const back = document.getElementById("back");
@@ -59,6 +59,12 @@ addEventListener("DOMContentLoaded", () => {
       list.showModal();
       chosen.focus();
     }
+  });
+
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || list.open || back.hidden) return;
+    event.preventDefault(); // else the same key would close the list that it opens
+    back.click();
   });
 
   // An arc is one stop of the Tab key, and the arrow keys move along it.

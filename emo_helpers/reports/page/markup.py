@@ -6,8 +6,6 @@ from html import escape
 from emo_helpers.reports.display import COLOURS
 from emo_helpers.reports.highlighting import Look, Mark
 
-LEGEND = "<!-- legend -->"  # where it goes, on a page that holds one sheet alone
-
 
 def _marked(html: str, mark: Mark) -> str:
     names = " ".join(filter(None, [mark.category, mark.mode, "denied" * mark.denied]))
@@ -18,7 +16,7 @@ LOOK = Look(_marked, "<small> [{}]</small>", "\n")
 
 
 def note(text: str) -> str:
-    return f'<p class="note">{escape(text)}</p>'
+    return f'<p class="note">{escape(text)}</p>' if text else ""
 
 
 def colour(emotion: str) -> str:

@@ -14,6 +14,7 @@ from emo_helpers.reports.page.finder import Finder
 
 BLOCK = 4000  # characters, after which a block ends at the next line break between sentences
 _AFTER_FULL_LINE = re.compile(r"\r?\n(?=[^\s\-–—])(?<=[^\n]{55}\n)")
+_BLANK_LINES = re.compile(r"\n[^\S\n]*+\n\s++")
 
 
 def unwrapped(document: Document) -> Document:
@@ -45,10 +46,8 @@ def blocks(document: Document, finder: Finder) -> Iterator[str]:
             html = highlighted.between(sentence.start, sentence.end)
             parts.append(f'<span id="{finder.id(number)}">{html}</span>' if number in finder.linked else html)
             if number + 1 < len(sentences):
-                parts.append(highlighted.between(sentence.end, sentences[number + 1].start))
+                parts.append(_BLANK_LINES.sub("\n\n", highlighted.between(sentence.end, sentences[number + 1].start)))
         chapter = f' data-chapter="{escape(title)}"' * bool(title)
         height = (sentences[last - 1].end - sentences[first].start) // 35 + 2  # a guess, until it is laid out
-        yield (
-            f'<div class="block{" opening" * (first in titles)}"{chapter} style="contain-intrinsic-height:auto {height}em">'
-            f"{''.join(parts)}</div>\n"
-        )
+        kind, style = "block opening" if first in titles else "block", f"contain-intrinsic-height:auto {height}em"
+        yield f'<div class="{kind}"{chapter} style="{style}">{"".join(parts)}</div>\n'

@@ -43,7 +43,7 @@ function filterRows(sheet) {
 
   filter.addEventListener("change", update);
   search.addEventListener("input", update);
-  for (const link of sheet.querySelectorAll("a[data-filter]")) {
+  for (const link of document.querySelectorAll(`a[data-filter][href="#${sheet.id}"]`)) {
     link.addEventListener("click", () => {
       [filter.value, search.value] = [link.dataset.filter, ""];
       update();

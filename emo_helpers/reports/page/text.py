@@ -1,5 +1,6 @@
 """One text's part of a page: its summary, its arc, its cast, its chapters and its highlighted words."""
 
+from collections.abc import Collection
 from html import escape
 
 from emo_helpers.document import Document
@@ -27,7 +28,7 @@ class Text:
 
     def share(self, name: str, subject: str = "") -> str:
         """Return one of the profile's shares, with a link to the sentences that it counts."""
-        return self.finder.share(self.profile.counts[name], self.finder.counted[name], subject, _title(name, self._say))
+        return self.finder.share(self.profile.counts[name], self.finder.counted[name], subject, title(name, self._say))
 
     def emotions(self, subject: str = "", most: int | None = None) -> str:
         return self.finder.chips(self.finder.felt(range(len(self._document.sentences))), subject, most)
@@ -60,16 +61,11 @@ class Text:
 
     def _summary(self) -> str:
         say, counts = self._say, self.profile.counts
-        cards = [
-            f"<div><dt>{_title(name, say)}</dt><dd>{self.share(name)}</dd></div>"
-            for name in ("density", "positive", "negative", *display.LINES, "complex")
-            if counts[name][1]
-        ]
-        notes = [say(f"about_{name}") for name in ("labeled", "complex") if counts[name][1]]
-        return (
-            f'<p class="note on-screen">{say("links")}</p><p>{self.emotions() or say("nothing")}</p>'
-            f'<dl class="measures">{"".join(cards)}</dl>{markup.note(" ".join(notes)) * bool(notes)}'
-        )
+        html = f'<p class="note on-screen">{say("links")}</p><p>{self.emotions() or say("nothing")}</p>'
+        for names in (("density", "positive", "negative", "complex"), display.LINES):
+            cards = [f"<div><dt>{title(name, say)}<dd>{self.share(name)}</div>" for name in names if counts[name][1]]
+            html += f'<dl class="measures">{"".join(cards)}</dl>' * bool(cards)
+        return html + markup.note(about_shares([name for name in counts if counts[name][1]], say))
 
     def _cast(self) -> str:
         say = self._say
@@ -79,21 +75,23 @@ class Text:
         for name, felt in self.cast.items():
             shown, about = shown_name(name, say), ""
             if name in known and known[name].mentions:
-                aliases = [alias for alias in known[name].aliases if alias != name][:MOST_ALIASES]
-                about = markup.note(", ".join([say.count(len(known[name].mentions), "mention"), *aliases]))
+                aliases = ", ".join([alias for alias in known[name].aliases if alias != name][:MOST_ALIASES])
+                mentions = say.count(len(known[name].mentions), "mention")
+                about = markup.note(say("aliases", mentions=mentions, names=aliases) if aliases else mentions)
             own = [self._arc.of_character(shown, felt)] if self._arc else []
             rows.append(markup.row([self.character(name) + about, self.finder.chips(felt, shown), *own]))
         if not rows:
             html = f"<p>{say('nobody')}</p>"
         else:
             notes = [say("about_cast"), *[say("about_own_arc")] * bool(self._arc)]
+            notes += [say("about_writer")] * ("writer" in self.cast)
             notes += [say("untraced")] * (not self._document.identified)
             html = markup.note(" ".join(notes)) + markup.table("cast", header, rows[:MAIN_CAST], 36)
         if others := rows[MAIN_CAST:]:
             html += f"<details><summary>{say('others', number=say.number(len(others)))}</summary>"
             html += f"{markup.table('cast', header, others, 36)}</details>"
         names = self._unfeeling[:MOST_UNFEELING] + ["…"] * (len(self._unfeeling) > MOST_UNFEELING)
-        return html + markup.note(say("unfeeling", names=", ".join(names))) * bool(names)
+        return html + markup.note(say("unfeeling", names=", ".join(names))) if names else html
 
     def _chapters(self) -> str:
         say, finder, chapters = self._say, self.finder, self.profile.chapters
@@ -102,11 +100,11 @@ class Text:
         places = [""] * len(chapters) if arc.numerals(chapters) else arc.labels(chapters)
         rows = []
         for place, one in zip(places, chapters, strict=True):
-            numbers, title = finder.numbers(one.start, one.end), one.title or say("outside")
+            numbers, name = finder.numbers(one.start, one.end), one.title or say("outside")
             finder.linked.add(numbers.start)
-            link = f'<a href="#{finder.id(numbers.start)}">{escape(f"{place}. " * bool(place) + title)}</a>'
-            share = finder.share(one.counts["density"], finder.emotional(numbers), title)
-            rows.append(markup.row([link, share, finder.chips(finder.felt(numbers), title, 3)]))
+            link = f'<a href="#{finder.id(numbers.start)}">{escape(f"{place}. " * bool(place) + name)}</a>'
+            share = finder.share(one.counts["density"], finder.emotional(numbers), name)
+            rows.append(markup.row([link, share, finder.chips(finder.felt(numbers), name, 3)]))
         return markup.table("chapters", [say("chapter"), say("density"), say("main_emotions")], rows, 30)
 
     def _passages(self) -> str:
@@ -121,5 +119,11 @@ class Text:
         return f'{markup.note(say("about_passages"))}<ul class="passages">{"".join(items)}</ul>' if items else ""
 
 
-def _title(name: str, say: Wording) -> str:
+def title(name: str, say: Wording) -> str:
+    """Name a share."""
     return say("mode", mode=say.label(name)) if name in display.LINES else say(name)
+
+
+def about_shares(names: Collection[str], say: Wording) -> str:
+    """Explain those of some shares that are not of all sentences."""
+    return " ".join(say(f"about_{name}") for name in ("labeled", "complex") if name in names)
