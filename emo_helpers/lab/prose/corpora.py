@@ -1,7 +1,7 @@
 """Each corpus of real prose in one shape: texts to annotate, and a row of right answers for each rated stretch."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ class About:
     """How a corpus is read and scored. `merged` gives the category that it counts one of ours as."""
 
     lang: str
-    read: Callable[[str], Iterator[Text]]
+    read: Callable[[str], Iterable[Text]]
     train: Callable[[], Sequence[Marked]]
     categories: Sequence[str] = FIVE
     merged: Mapping[str, str] = field(default_factory=dict)
@@ -81,7 +81,8 @@ class Corpus:
         return Data({f"{self.name}, {self.split}": digest(content)})
 
 
-def _as_rated(marked: Marked, group: str | int, kind: str) -> Text:
+def as_rated(marked: Marked, group: str | int, kind: str) -> Text:
+    """Return a text whose right answers are its own ratings."""
     return Text(marked, group, kind, [[rating.shares for rating in marked.ratings]])
 
 
@@ -101,20 +102,25 @@ def _tales(split: str) -> Iterator[Text]:
 
 def _novels(split: str) -> Iterator[Text]:
     for author, passages in reman.by_author(split).items():
-        yield from (_as_rated(passage, author, "novels") for passage in passages)
+        yield from (as_rated(passage, author, "novels") for passage in passages)
+
+
+def rated_by_units(marked: Marked, lang: str) -> Marked:
+    """Rate each sentence by its units. A denied one gives it no label."""
+    renamed, categories = IN_ENGLISH if lang == "en" else {}, SCHEMES[lang].CATEGORIES
+    ratings = []
+    for start, end in marked.sentences:
+        units = [unit for unit in marked.units or () if start <= unit.span[0] < end and not unit.denied]
+        felt = {renamed.get(name, name) for unit in units for name in unit.categories}
+        shares = {"emotional": float(bool(felt)), **{name: float(name in felt) for name in categories}}
+        ratings.append(Rating((start, end), shares))
+    return replace(marked, ratings=ratings)
 
 
 def _passages(lang: str, split: str) -> Iterator[Text]:
-    """Rate each sentence by its units. A denied one gives it no label."""
-    renamed, categories = IN_ENGLISH if lang == "en" else {}, SCHEMES[lang].CATEGORIES
     for number, passage in enumerate(model_labelled.load(lang, [split])):
-        ratings = []
-        for start, end in passage.sentences:
-            units = [unit for unit in passage.units if start <= unit.span[0] < end and not unit.denied]
-            felt = {renamed.get(name, name) for unit in units for name in unit.categories}
-            shares = {"emotional": float(bool(felt)), **{name: float(name in felt) for name in categories}}
-            ratings.append(Rating((start, end), shares))
-        yield _as_rated(Marked(passage.text, passage.sentences, ratings, passage.units), number, _broad(passage.kind))
+        marked = Marked(passage.text, passage.sentences, units=passage.units)
+        yield as_rated(rated_by_units(marked, lang), number, _broad(passage.kind))
 
 
 def _broad(kind: str) -> str:
