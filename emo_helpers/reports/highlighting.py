@@ -37,7 +37,7 @@ class Look(NamedTuple):
 
 
 class Highlighted:
-    """A document's text as HTML, cut wherever a sentence, a chapter, a mark or an experiencer starts or ends."""
+    """A document's text as HTML, cut wherever a sentence, a mark or an experiencer starts or ends."""
 
     def __init__(self, document: Document, say: Wording, look: Look) -> None:
         self.marks = list(_marks(document, say))
@@ -52,7 +52,7 @@ class Highlighted:
                 bold[one.start] += 1
                 bold[one.end] -= 1
                 hints[one.start] = f' title="{escape(", ".join(one.appraisals))}"' * bool(one.appraisals)
-        edges = (place for one in (*document.sentences, *document.chapters) for place in (one.start, one.end))
+        edges = (place for sentence in document.sentences for place in (sentence.start, sentence.end))
         self._cuts = sorted({0, len(document.text), *starting, *ending, *bold, *edges})
         self._pieces = []
         depth = 0

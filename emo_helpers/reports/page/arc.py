@@ -99,9 +99,9 @@ class Arc:
             signed.append((_signed(one.positive / signed_top, one.negative / signed_top), chosen, ["", *shares]))
         listed = []
         for rank, index in enumerate(peaks, 1):
-            place, numbers = self._places[index], every[index][1]
-            share = finder.share((len(numbers), arc[index].sentences), numbers, place)
-            listed.append(markup.row([f"★{rank} {escape(place)}", share, finder.chips(finder.felt(numbers), place, 3)]))
+            place, chosen = self._places[index], every[index][1]
+            share = finder.share((len(chosen), arc[index].sentences), chosen, place)
+            listed.append(markup.row([f"★{rank} {escape(place)}", share, finder.chips(finder.felt(chosen), place, 3)]))
         scale, signed_scale = (say("scale", most=say.percent(most)) for most in (top, signed_top))
         return (
             f"<figure><p>{say('density')} {scale}</p>{self._bars('all', every)}{self._rulers[True]}"

@@ -13,6 +13,7 @@ from emo_helpers.reports.page import markup
 from emo_helpers.reports.page.finder import Finder
 
 BLOCK = 4000  # characters, after which a block ends at the next line break between sentences
+UNBROKEN_BLOCK = 40_000  # and after which it ends with no line break
 _AFTER_FULL_LINE = re.compile(r"\r?\n(?=[^\s\-–—])(?<=[^\n]{55}\n)")
 _BLANK_LINES = re.compile(r"\n[^\S\n]*+\n\s++")
 
@@ -35,8 +36,8 @@ def blocks(document: Document, finder: Finder) -> Iterator[str]:
     titles = {finder.numbers(one.start, one.end).start: one.title for one in document.chapters}
     cuts = [0]
     for number, (before, sentence) in enumerate(pairwise(sentences), 1):
-        is_long = sentence.start - sentences[cuts[-1]].start > BLOCK
-        if number in titles or (is_long and "\n" in text[before.end : sentence.start]):
+        most = BLOCK if "\n" in text[before.end : sentence.start] else UNBROKEN_BLOCK
+        if number in titles or sentence.start - sentences[cuts[-1]].start > most:
             cuts.append(number)
     title = ""
     for first, last in pairwise([*cuts, len(sentences)]):
