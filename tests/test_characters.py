@@ -17,6 +17,7 @@ from emo_helpers.annotator import splitting
 from emo_helpers.annotator.characters import mentions, nouns
 from emo_helpers.annotator.characters.cast import MAX_ALIASES, Cast
 from emo_helpers.annotator.characters.identifying import identify
+from emo_helpers.annotator.characters.mending import mended
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.pronouns import PRONOUNS, plain
 from emo_helpers.document import Document, Experiencer, Feeling, Sentence, Unit
@@ -162,7 +163,7 @@ def test_aliases_merge_and_relatives_do_not(lang, groups):
         (
             "en",
             "We met the painter [Ann Lee|f]. [The old painter] smiled.",
-            {"Ann Lee": ["Ann Lee", "The old painter"]},
+            {"Ann Lee": ["the painter", "Ann Lee", "The old painter"]},
         ),
     ],
 )
@@ -274,6 +275,43 @@ def test_cropping_keeps_the_characters_inside():
     assert part.quotes[0].start == part.quotes[0].speaker == part.experiencers[0].character == 0
 
 
+@pytest.mark.parametrize(
+    ("lang", "tagged_as", "expected"),
+    [
+        ("en", "Then [the] [old] [captain] hit [his] [mother].", "the old captain|d, his mother|d"),
+        ("en", "Then [Mr]. [Davis] told [her] [Tom] was out.", "Mr. Davis|n, her|p, Tom|n"),
+        ("en", "Then [Buck and Spitz] met [little Katitu] [and].", "Buck|n, Spitz|n, Katitu|n"),
+        (
+            "en",
+            "Then [his sister Ann] got [you a tall, thin nurse].",
+            "his sister|d, Ann|n, you|p, a tall, thin nurse|d",
+        ),
+        (
+            "en",
+            "[I'm] [even] fond of the [keeper] and [the young American].",
+            "I|p, the keeper|d, the young American|d",
+        ),
+        ("fr", "Alors [M. de la Tour] salue [M. le maire] et [le].", "M. de la Tour|n, M. le maire|d, le|p"),
+        ("fr", "Alors [j'ai] vu [la mère de Paul] et [tous les enfants].", "j'|p, la mère|d, Paul|n, les enfants|d"),
+    ],
+)
+def test_ill_cut_mentions_are_mended(lang, tagged_as, expected):
+    document, found = parsed(tagged_as, lang)
+    found = [one._replace(kind="description") if one.kind == "name" else one for one in found]
+    mentions = mended(document.text, found, lang)
+    assert ", ".join(f"{document.text[one.start : one.end]}|{one.kind[0]}" for one in mentions) == expected
+
+
+def test_a_noun_tagged_once_is_found_again():
+    found = read("Un vieux loup rôde. [Le loup] a faim. Puis le loup dort.")
+    assert words_of(found) == {"le loup": ["Un vieux loup", "Le loup", "le loup"]}
+
+
+def test_the_narrator_takes_the_name_that_others_call():
+    found = read('I ran in. "Sit down, [Jim|m]," said [Ann|f].\n\n"No," I said.\n\nI stayed up.', "en")
+    assert words_of(found) == {"Jim": ["I", "Jim", "I", "I"], "Ann": ["Ann"]}
+
+
 def tagged(text, scores):
     spans = [word.span() for word in re.finditer(r"\w+|\S", text)]
     return mentions.find(text, np.array(scores, float), [(np.array([i]), span) for i, span in enumerate(spans)])
@@ -287,7 +325,7 @@ def test_mentions_are_whole_words():
 
 @given(st.data())
 def test_any_tags_give_ordered_mentions_of_whole_words(data):
-    words = data.draw(st.lists(st.sampled_from("j' l' elle -t- - , Léa mère 's 😀 la".split() + [" "] * 6), min_size=1))
+    words = data.draw(st.lists(st.sampled_from(re.split("( )", "j' l' elle -t- - , Léa mère 's 😀 la")), min_size=1))
     text = "a " + "".join(words)
     row = st.lists(st.sampled_from([0, 1]), min_size=6, max_size=6)
     found = tagged(text, [data.draw(row) for _ in re.findall(r"\w+|\S", text)])

@@ -2,16 +2,19 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
 
 from emo_helpers.annotator.characters import nouns
 from emo_helpers.annotator.characters.cast import Cast
+from emo_helpers.annotator.characters.mending import determiner_before
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.pronouns import PRONOUNS, plain
 from emo_helpers.document import Document
 
 MAX_SOUGHT = 24  # names and descriptions that are looked for again throughout a text
+_RARELY_TAGGED = 5  # a word tagged in fewer than one of this many places is taken for a mistake
 
 # Those that are always a person. "Il", "le" and "son" may be things, so only the network finds them.
 _PERSONAL = {
@@ -27,10 +30,6 @@ _PERSONAL = {
     ),
 }
 _FIRST_WORD = re.compile(r"(\w+)\s")
-_DETERMINER = {
-    "fr": re.compile(r"(?i)\b(?:(?:l[ea]|les|une?|du|au|ce|cette?|ces|[mts](?:on|a|es)|leurs?)\s|l['’])\Z"),
-    "en": re.compile(r"(?i)\b(?:the|an?|this|my|your|his|her|our|their)\s\Z"),
-}
 _PHRASE = re.compile(r"(?:(?!(?:de|du|des|qui|et|à|of|who|and|in)\b|d['’])\w[\w-]*(?:['’](?!s\b)|\s|\b)){1,4}")
 _NOT_PEOPLE = re.compile(
     r"(?:c(?:œ|oe)ur|âme|esprit|yeux|visage|figure|voix|regard|corps|main|tête|joue|larme|air|monde|heart|soul|mind"
@@ -90,10 +89,10 @@ def _imposed(text: str, start: int, end: int, tagged: Sequence[Mention], cast: C
 
 def _feeler(text: str, start: int, end: int, lang: str) -> Mention | None:
     """Return the mention that an experiencer's words make, if they may be a person or an animal."""
-    if plain(text[start:end]) in PRONOUNS[lang]:
+    if plain(text[start:end]) in PRONOUNS[lang] or text[start : end + 1].lower() in ("m'", "m’"):
         return Mention(start, end + (lang == "fr" and text.startswith(("'", "’"), end)), "pronoun")
-    if before := _DETERMINER[lang].search(text, max(start - 8, 0), start):
-        start = before.start()
+    if text[start].islower() and (first := determiner_before(text, start, 0, lang)) is not None:
+        start = first
     if not (phrase := _PHRASE.match(text, start, end)):
         return None
     end = start + len(phrase.group().rstrip().rstrip("'’"))
@@ -102,27 +101,27 @@ def _feeler(text: str, start: int, end: int, lang: str) -> Mention | None:
     if _NOT_PEOPLE.fullmatch(words[-1]) or words[-1] in PRONOUNS[lang] or words[-1] in nouns.DETERMINERS[lang]:
         is_owned = read.determiner == nouns.POSSESSED  # "son cœur" feels for whoever's it is
         return Mention(start, start + len(words[0]), "pronoun") if is_owned else None
-    if read.determiner == nouns.BARE and read.kind == nouns.SPECIFIC:
+    plural = not read.gender and bool(_PLURAL.search(words[-1]))
+    if read.determiner == nouns.BARE and read.kind == nouns.SPECIFIC and not (plural and text[start].islower()):
         return Mention(start, end, "name") if text[start:end].istitle() else None
-    return Mention(start, end, "description", None, not read.gender and bool(_PLURAL.search(words[-1])))
+    return Mention(start, end, "description", None, plural)
 
 
 def _again(text: str, start: int, end: int, mentions: Sequence[Mention], lang: str) -> Iterator[Mention]:
-    """Yield the other places of the commonest names and descriptions, if these are tagged in many of their places."""
-    wordings = {(text[one.start : one.end]): one for one in mentions if one.kind != "pronoun"}
-    counts = Counter(text[one.start : one.end] for one in mentions if one.kind != "pronoun")
-    for words, count in counts.most_common(MAX_SOUGHT):
-        model = wordings[words]
-        if model.kind == "description":
-            read = nouns.description(plain(words), lang)
-            if read.determiner not in (nouns.DEFINITE, nouns.INDEFINITE) or read.kind != nouns.SPECIFIC:
-                continue
-            spellings = {words[0].lower() + words[1:], words[0].upper() + words[1:]}
-        else:
-            spellings = {words} if words[0].isupper() and len(words) > 2 else set()
-        places = [place for spelling in spellings for place in _places(text, spelling, start, end)]
-        if len(places) <= 5 * count:
-            yield from (model._replace(start=place, end=place + len(words)) for place in places)
+    """Yield the other places of the commonest names and nouns, if these are tagged in many of their places."""
+    models: dict[str, list[Mention]] = defaultdict(list)
+    for one in mentions:
+        words = text[one.start : one.end]
+        if one.kind == "name" and words[0].isupper() and len(words) > 2:
+            models[words].append(one)
+        elif one.kind == "description" and nouns.description(plain(words), lang).kind == nouns.SPECIFIC:
+            models[re.split(r"[\s'’]", words)[-1]].append(one)
+    for words, tagged in nlargest(MAX_SOUGHT, models.items(), key=lambda item: len(item[1])):
+        places = list(_places(text, words, start, end)) if len(words) > 2 else []
+        for place in places if len(tagged) < len(places) <= _RARELY_TAGGED * len(tagged) else ():
+            first = place if tagged[0].kind == "name" else determiner_before(text, place, 0, lang)
+            if first is not None:
+                yield tagged[0]._replace(start=first, end=place + len(words))
 
 
 def _places(text: str, words: str, start: int, end: int) -> Iterator[int]:

@@ -32,6 +32,7 @@ class Entity:
     last_subject: Use | None = None
     last_turn: int = -99  # the last quotation whose speech tag names them
     last_called: int = -99  # and the last that calls them
+    gendered: Use | None = None  # the last "il" or "elle"
     salience: float = 0.0
     count: int = 0
     pronouns: int = 0
@@ -43,6 +44,13 @@ class Entity:
         while entity.into:
             entity = entity.into
         return entity
+
+    def may_be(self, use: Use) -> bool:
+        """Say whether a pronoun's gender fits. Whoever has just been "il" is not "elle", unless known to be a woman."""
+        if (fit := LEAN[use.gender] * self.lean) >= 0:
+            return True
+        latest = self.gendered
+        return fit > -CLEAR and not (latest and latest.gender != use.gender and use.sentence - latest.sentence <= 2)
 
     def see(self, use: Use) -> None:
         """Remember one more mention."""
@@ -67,6 +75,7 @@ class Entity:
             self.ages.add(use.description.age)
         elif use.pronoun:
             self.pronouns += 1
+            self.gendered = use if use.gender else self.gendered
             if abs(self.lean) < SURE - 1:
                 self.lean += LEAN[use.gender] / 2
 

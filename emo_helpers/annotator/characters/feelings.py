@@ -10,6 +10,7 @@ from itertools import pairwise
 from emo_helpers.annotator.characters import context
 from emo_helpers.annotator.characters.cast import WRITER
 from emo_helpers.annotator.characters.entities import Entity
+from emo_helpers.annotator.characters.pronouns import plain
 from emo_helpers.annotator.characters.tracing import Tracer
 from emo_helpers.document import Document, Experiencer, Feeling
 from emo_helpers.labels import NO_EMOTION
@@ -44,8 +45,8 @@ def people(who: Experiencer, tracer: Tracer, saying: Sequence[Entity | None]) ->
     inside = list(context.within(uses, who.start, who.end))
     if inside and who.end > uses[inside[0]].end:  # "Tom's mother" is not Tom, but "sa", in "sa peur", is whose it is
         inside = [index for index in inside if uses[index].role != context.POSSESSOR] or inside
-    if not inside:
-        return []
+    if not inside:  # a chat's "sam" may be known only from its labels
+        return [entity.root for entity in tracer.named.get(plain(who.text), [])[:1]]
     use = uses[inside[0]]
     found = [tracer.at(inside[0])]
     if use.pronoun and use.pronoun.person == 1 and use.plural:  # whoever says "we" is one of them

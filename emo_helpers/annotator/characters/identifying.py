@@ -17,6 +17,7 @@ from emo_helpers.annotator.characters import (
 from emo_helpers.annotator.characters.cast import Cast, Given
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.entities import Entity
+from emo_helpers.annotator.characters.mending import mended
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.quotes import Speech
 from emo_helpers.annotator.characters.repointing import repointed
@@ -55,7 +56,7 @@ def placed(
     """Return the completed mentions, the speech, and the mentions in their context, nested possessives included."""
     text, lang = document.text, document.lang
     sentences = [(sentence.start, sentence.end) for sentence in document.sentences]
-    flat = completing.completed(document, mentions, cast)
+    flat = completing.completed(document, mended(text, mentions, lang), cast)
     speech = quotes.find(text, sentences, lang, flat)
     flat = speakers.with_speakers(text, speech, flat, lang)
     nested = completing.with_possessives(text, flat, lang)

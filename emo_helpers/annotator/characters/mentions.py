@@ -13,7 +13,7 @@ TAGS = ("person", "person begins", "name", "feminine", "masculine", "plural")
 _PERSON, _BEGINS, _NAME, _FEMININE, _MASCULINE, _PLURAL = range(len(TAGS))
 
 THRESHOLD = 0.5
-GENDER_MARGIN = 0.4  # by how much one gender must score above the other
+GENDER_MARGIN = 0.5  # by how much one gender must score above the other
 
 _PRONOUNS = PRONOUNS["fr"].keys() | PRONOUNS["en"].keys()
 _ELIDED = ("j", "m", "t", "l", "s", "c", "qu")
@@ -35,7 +35,7 @@ class Mention(NamedTuple):
     plural: bool = False
 
 
-def find(text: str, tags: np.ndarray, words: Sequence[tuple[np.ndarray, tuple[int, int]]]) -> list[Mention]:
+def find(text: str, tags: np.ndarray, words: Sequence[tuple[list[int], tuple[int, int]]]) -> list[Mention]:
     """Return the mentions of one sentence, in order, given its tokens' probabilities for `TAGS` and its words."""
     if not len(tags) or tags[:, _PERSON].max() < THRESHOLD:
         return []

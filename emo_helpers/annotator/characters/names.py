@@ -111,9 +111,9 @@ def _may_be(form: _Form, person: _Person, families: Mapping[tuple[str, ...], set
 def _best(form: _Form, matches: list[_Person]) -> list[_Person]:
     """Of several matches, keep the likeliest. A titled name that still has several is someone else."""
     if len(matches) > 1:
+        matches = [one for one in matches if (form.lean or -1) * one.entity.lean >= 0] or matches
         matches = [one for one in matches if one.fullest.name.words == form.name.words] or matches
         matches = [one for one in matches if _is_first(form, one)] or matches
-        matches = [one for one in matches if (form.lean or -1) * one.entity.lean > 0] or matches
     if len(matches) > 1 and form.name.gender:
         return []
     if len(matches) > 1 and len(form.uses) >= _USUAL * sum(len(one.fullest.uses) for one in matches):

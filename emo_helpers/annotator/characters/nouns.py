@@ -47,10 +47,11 @@ _TITLES: dict[str, tuple[Gender, str]] = (
     _each(("masculine", "mr"), "m mr monsieur mister sir lord monseigneur messire maître don signor herr père papa")
     | _each(("masculine", "mr"), "father daddy roi king duc duke comte count earl marquis baron")
     | _each(("masculine", "grandfather"), "grand-père papi papy pépé grandpa grandfather")
-    | _each(("masculine", ""), "master prince vicomte chevalier abbé curé cardinal frère brother squire compère")
+    | _each(("masculine", ""), "prince vicomte chevalier abbé curé cardinal frère brother squire compère")
     | _each(("feminine", "mrs"), "mme madame mrs madam lady dame mistress signora frau mère maman mother mama")
     | _each(("feminine", "mrs"), "reine queen duchesse duchess comtesse countess marquise baronne")
     | _each(("feminine", "grandmother"), "grand-mère mamie mémé grandma granny grandmother")
+    | _each(("masculine", "master"), "master")
     | _each(("masculine", "uncle"), "oncle tonton uncle")
     | _each(("feminine", "aunt"), "tante tata aunt auntie")
     | _each(("feminine", "miss"), "mlle melle mademoiselle miss")
@@ -62,6 +63,7 @@ _TITLES: dict[str, tuple[Gender, str]] = (
 CIVIL = _set("m mr monsieur mister sir mme madame mrs madam ms mlle melle mademoiselle miss don signor herr")
 _PARTICLES = _set("de d du des la le l of the van von")
 _FOND = _set("pauvre cher chère bon bonne poor dear good")
+_OF_OFFICE = _set("prime premier première vice former ancien ancienne chief deputy")
 
 _SAME_NOUN = _firsts(
     """mère maman; père papa; grand-mère mamie mémé grand-maman mère-grand bonne-maman; tante tata tatie; oncle tonton;
@@ -134,6 +136,22 @@ class Name(NamedTuple):
     status: str
 
 
+def is_noun(word: str) -> bool:
+    """Say whether a word is one of the listed nouns for people and animals."""
+    word = fold(word)
+    return word in _NOUNS or word in _SAME_NOUN or word in CREATURES
+
+
+def is_title(word: str) -> bool:
+    """Say whether a word may be part of a name as a title, as "comte" is and "sœur" is not."""
+    return _NOUNS.get(word := fold(word), (None,))[0] == RANK or word in CIVIL
+
+
+def is_mark(word: str) -> bool:
+    """Say whether a word is a common adjective, such as "petit" or "poor"."""
+    return (word := fold(word)) in _MARKS or word in _FOND
+
+
 def _words(phrase: str) -> list[str]:
     return [word for word in map(fold, _WORD.findall(phrase)) if word] or [phrase]
 
@@ -158,7 +176,7 @@ def name(phrase: str, lang: str) -> Name:
     """Read a name in plain spelling. One with no word of its own, such as "Maman", is really a description."""
     words = _words(phrase)
     title, gender, status = "", None, ""
-    while len(words) > 1 and (words[0] in _FOND or words[0] in _PARTICLES or words[0] in _TITLES):
+    while len(words) > 1 and (words[0] in _FOND | _OF_OFFICE or words[0] in _PARTICLES or words[0] in _TITLES):
         if (word := words.pop(0)) in _TITLES:
             title, gender, status = word, gender or _TITLES[word][0], status or _TITLES[word][1]
     if len(words) > 1 and DETERMINERS[lang].get(words[0]) == POSSESSED:

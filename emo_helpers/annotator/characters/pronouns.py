@@ -27,7 +27,7 @@ def _table(*rows: tuple[int, Gender, bool, str]) -> dict[str, Pronoun]:
 
 PRONOUNS = {
     "fr": _table(
-        (1, None, False, "je j' j chui chuis jsuis | me m' m moi moi-même | mon ma mes"),
+        (1, None, False, "je j' j chui chuis jsuis | me m' moi moi-même | mon ma mes"),
         (1, None, True, "nous | nous-mêmes | notre nos"),
         (2, None, False, "tu vous | te t' t toi toi-même vous-même vous-mêmes | ton ta tes votre vos"),
         (3, "masculine", False, "il celui-ci ce_dernier | le | | lui-même | lequel auquel duquel"),
@@ -41,7 +41,7 @@ PRONOUNS = {
             "on l'on ce c' ça cela soi soi-même chacun chacune quelqu'un personne nul aucun aucune autrui",
         ),
         (0, None, False, "celui celle celui-là celle-là un une l'un l'une l'autre un_autre une_autre quiconque y en"),
-        (0, None, False, "mien mienne tien tienne sien sienne le_mien la_mienne le_sien la_sienne le_vôtre la_vôtre"),
+        (0, None, False, "mien mienne tien tienne sien sienne miens miennes siens siennes nôtre nôtres vôtre vôtres"),
         (0, None, True, "tous toutes tout tout_le_monde tous_deux tous_les_deux toutes_deux ceux celles certains"),
         (0, None, True, "certaines plusieurs beaucoup les_uns les_autres d'autres quelques-uns la_plupart"),
     ),

@@ -7,7 +7,7 @@ from emo_helpers.annotator.characters import context, names, nouns, pronouns, ra
 from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.descriptions import Holder, Holders
-from emo_helpers.annotator.characters.entities import CLEAR, LEAN, SURE, Entity
+from emo_helpers.annotator.characters.entities import LEAN, SURE, Entity
 
 LIKELY = 0.15  # below this probability, a pronoun is nobody's
 STAY = 3  # sentences for which each mention keeps someone in mind
@@ -32,6 +32,7 @@ class Tracer:
         self.who: list[Entity | None] = []
         self.owned: list[tuple[int, int, Holder]] = []  # "ma mère" in speech: the mention, its owner, and a guess
         self.introductions: list[tuple[int, Entity]] = []  # "je m'appelle Léa" in speech: the pronoun, and Léa
+        self.runners_up: dict[int, list[Entity]] = {}  # for "il" in speech, which may turn out to be the speaker
         self._recent: tuple[dict[Entity, None], dict[Entity, None]] = ({}, {})  # singular and plural, the latest last
         for alias, entity in self.imposed.items():  # with "la directrice" comes "notre directrice"
             read = nouns.description(alias, lang)
@@ -73,6 +74,9 @@ class Tracer:
             return self.at(index - 1) if index and self.uses[index - 1].sentence == use.sentence else None
         if candidates := self._candidates(use):
             chances = self.chances(use, candidates, self.lang)
+            if use.quote is not None:
+                ranked = sorted(zip(chances, candidates, strict=True), key=lambda pair: -pair[0])
+                self.runners_up[index] = [entity for chance, entity in ranked[1:3] if chance >= LIKELY / 5]
             if (best := max(chances)) >= LIKELY:
                 return candidates[chances.index(best)]
         return self._announced(index, use)
@@ -88,13 +92,13 @@ class Tracer:
 
     def _candidates(self, use: Use) -> list[Entity]:
         """Return the latest people who fit a pronoun's gender and number. Passers-by are soon forgotten."""
-        sign, recent = LEAN[use.gender], self._recent[use.plural]
+        recent = self._recent[use.plural]
         candidates, forgotten = [], []
         for entity in islice(reversed(recent), _MEMORY):
             assert entity.last
             if use.sentence - entity.last.sentence > STAY * (entity.count + 2 * bool(entity.named)):
                 forgotten.append(entity)
-            elif sign * entity.lean > -CLEAR:
+            elif entity.may_be(use):
                 candidates.append(entity)
                 if len(candidates) == ranking.MAX_CANDIDATES:
                     break
@@ -180,7 +184,7 @@ class Tracer:
             is_same = use.sentence - holder.sentence <= (SCENE if holder.is_introduced else MOMENT)
             earlier, holder = known, holder if is_same else None
         if not holder:
-            lean = SURE * LEAN[read.gender] or 2 * LEAN[use.gender]
+            lean = SURE * LEAN[read.gender] or LEAN[use.gender]
             entity = Entity(lean, use.plural, earlier=earlier)
             holder = Holder(entity, is_introduced=read.determiner == nouns.INDEFINITE)
         self.holders.note(noun, holder, read.mark, owner, use.sentence)

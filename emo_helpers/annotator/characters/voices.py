@@ -10,8 +10,10 @@ from emo_helpers.annotator.characters.quotes import Speech
 from emo_helpers.annotator.characters.tracing import Tracer
 
 PAUSE = 600  # characters of narration that end a conversation
+_SHORT = 300  # characters of a quotation that its speech tag surely speaks for
 _TURNS = 4  # quotations on each side among which a speaker's partner is sought
-_CALLS = 2  # times that the narrator must be called by a name for it to be theirs
+_TOLD_AS_I = 0.1  # the share of the narration's mentions that are "I" in a story told by one of its characters
+_CALLS, _CALLS_PER_NAMING = 2, 8  # the calls that make a name the narrator's: in all, and for each use in narration
 
 
 def numbered(tracer: Tracer, flat: Sequence[Mention]) -> tuple[list[int | None], dict[int | None, Entity], list[int]]:
@@ -39,11 +41,16 @@ def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) ->
         saying[quote] = saying[quote] or named
         tracer.merge(named.root, _root(saying[quote]))
     partners = [_partner(speech, saying, quote) for quote in range(len(speech))]
-    _name_narrator(tracer, partners)
+    _name_narrator(tracer, saying, partners)
     for index, use in enumerate(tracer.uses):
-        if use.quote is None or use.plural or tracer.who[index]:
+        if use.quote is None or use.plural:
             continue
-        if use.pronoun and use.pronoun.person == 1:
+        if tracer.who[index]:
+            quote, speaker = speech[use.quote], _root(saying[use.quote])
+            is_sure = quote.label or quote.subject and quote.end - quote.start < _SHORT
+            if is_sure and index in tracer.runners_up and tracer.at(index) is speaker:  # "il" is not who says it
+                tracer.who[index] = next((one for one in tracer.runners_up[index] if one.root is not speaker), None)
+        elif use.pronoun and use.pronoun.person == 1:
             tracer.who[index] = saying[use.quote]
         elif use.pronoun.person == 2 if use.pronoun else use.role == context.VOCATIVE:
             tracer.who[index] = people.get(voices[use.quote].addressee) or partners[use.quote]
@@ -72,19 +79,19 @@ def _partner(speech: Sequence[Speech], saying: Sequence[Entity | None], quote: i
     return next(iter(before + after), None)
 
 
-def _name_narrator(tracer: Tracer, partners: Sequence[Entity | None]) -> None:
-    """Give the narrator the name by which others call them, if the narration hardly uses it."""
+def _name_narrator(tracer: Tracer, saying: Sequence[Entity | None], partners: Sequence[Entity | None]) -> None:
+    """Give the narrator of a story told as "I" the name that others call out, if the narration hardly uses it."""
     narrator = tracer.narrator.root
-    if narrator.named or narrator not in partners:
+    if narrator.named:
         return
-    calls, told = Counter[Entity](), Counter[Entity]()
+    calls, told = Counter[Entity](), Counter[Entity | None]()
     for index, use in enumerate(tracer.uses):
-        if use.is_name and (entity := tracer.at(index)):
-            if use.quote is None:
-                told[entity] += 1
-            elif use.role == context.VOCATIVE and partners[use.quote]:
-                calls[entity] += 1 if partners[use.quote] is narrator else -1
-    for entity, count in calls.most_common(3):
-        if count >= _CALLS and 5 * told[entity] <= count:
+        entity = tracer.at(index)
+        if use.quote is None:
+            told[entity if use.is_name or entity is narrator else None] += 1
+        elif entity and use.is_name and use.role == context.VOCATIVE:
+            calls[entity] += -2 if saying[use.quote] is narrator else 2 if partners[use.quote] is narrator else 1
+    for entity, count in calls.most_common() if told[narrator] > _TOLD_AS_I * told.total() else ():
+        if count >= _CALLS and _CALLS_PER_NAMING * told[entity] <= count and not entity.plural:
             tracer.merge(entity, narrator)
             break

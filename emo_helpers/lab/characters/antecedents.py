@@ -1,18 +1,22 @@
-"""Fit the scorer that traces pronouns, `annotator.characters.ranking`, on the training splits of both LitBanks.
+"""Fit the two scorers that trace people: that of pronouns (`ranking`), and that of descriptions (`merging`).
 
-`python -m emo_helpers.lab.characters.antecedents` writes its weights into the package, in under a minute.
+They learn from the training splits of both LitBanks, and from the model-labelled passages that hold speech.
+`python -m emo_helpers.lab.characters.antecedents` writes their weights into the package, in about three minutes.
 """
 
+import argparse
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from emo_helpers.annotator.characters import identifying, merging, ranking
+from emo_helpers.annotator import folder
+from emo_helpers.annotator.characters import context, families, identifying, merging, ranking
 from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.entities import Entity
@@ -20,12 +24,14 @@ from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.pronouns import Gender
 from emo_helpers.annotator.characters.scorer import Scorer, Weights
 from emo_helpers.annotator.characters.tracing import Tracer
-from emo_helpers.annotator.splitting import Span
+from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.document import Document, Sentence
-from emo_helpers.lab.data import litbank, litbank_fr
+from emo_helpers.lab.data import litbank, litbank_fr, model_labelled
+from emo_helpers.lab.data.model_labelled import Passage
 from emo_helpers.lab.data.works import Work
 
 MAX_MENTIONS = 4000  # of one work, so that three whole novels do not outweigh the rest
+PASSAGE_WEIGHT = 3  # the passages are few, but closer to what users read, and have the network's own mistakes
 UNKNOWN = {"name": 0.25, "description": 0.5, "pronoun": 1}  # the share of words whose gender is hidden
 
 
@@ -40,6 +46,17 @@ def document_of(work: Work) -> Document:
     """Return a work as a document with its sentences, and no emotion."""
     sentences = [Sentence(*span, work.text[slice(*span)], False, [], [], [], {}) for span in work.sentences]
     return Document(None, work.lang, work.text, sentences, [], [])
+
+
+def heard(model: Annotator, text: str) -> tuple[Document, Sequence[Mention]]:
+    """Return what a model hands to `identify`: a document with no characters yet, and its mentions."""
+    found: list[Mention] = []
+
+    def keep(document: Document, mentions: Sequence[Mention], _: Cast) -> Document:
+        found.extend(mentions)
+        return document
+
+    return replace(model, identify=keep).annotate(text), found
 
 
 def blurred(work: Work) -> list[Mention]:
@@ -57,15 +74,37 @@ def blurred(work: Work) -> list[Mention]:
     return list(map(one, work.mentions))
 
 
+@dataclass(frozen=True)
 class Lesson:
-    """A work to learn from. Tracing it gives the choices that the scorer would face."""
+    """A text to learn from, and who each of its mentions is, where that is known."""
 
-    def __init__(self, work: Work) -> None:
-        self.work = work
-        self.uses = identifying.placed(document_of(work), blurred(work), Cast.of(None))[2][:MAX_MENTIONS]
-        self.chains: Mapping[Span, int] = {item[:2]: item.chain for item in work.references} | {
-            mention[:2]: chain for mention, chain in work.flat
-        }
+    document: Document
+    uses: list[Use]
+    chains: Mapping[Use, int | None]
+    is_complete: bool  # every mention is marked, so that the right answers can be followed
+
+    @classmethod
+    def of_work(cls, work: Work) -> "Lesson":
+        """Learn from a corpus's own mentions."""
+        document = document_of(work)
+        uses = identifying.placed(document, blurred(work), Cast.of(None))[2][:MAX_MENTIONS]
+        chains = {item[:2]: item.chain for item in work.references} | {one[:2]: chain for one, chain in work.flat}
+        return cls(document, uses, {use: chains.get((use.start, use.end)) for use in uses}, True)
+
+    @classmethod
+    def of_passage(cls, passage: Passage, document: Document, mentions: Sequence[Mention]) -> "Lesson":
+        """Learn from the network's mentions. Only experiencers are marked, and one naming mention of each character."""
+        uses = identifying.placed(document, mentions, Cast.of(None))[2]
+        marks = [*((unit.experiencer, unit.character) for unit in passage.units), *zip(passage.characters, count())]
+        chains: dict[Use, int | None] = {}
+        for span, character in marks:
+            if isinstance(span, tuple) and character is not None:
+                inside = [uses[index] for index in context.within(uses, *span)]
+                chains |= dict.fromkeys(
+                    [use for use in inside if use.role != context.POSSESSOR][:1] or inside, character
+                )
+        by_words = {use.words: character for use, character in chains.items() if not use.pronoun}
+        return cls(document, uses, {use: by_words.get(use.words) for use in uses} | chains, False)
 
     def choices(self, weights: Weights | None) -> tuple[list[Choice], list[Choice]]:
         """Return the choices for pronouns and for descriptions, after right answers or those that `weights` give."""
@@ -74,30 +113,28 @@ class Lesson:
 
         def chances(use: Use, candidates: Sequence[Entity], lang: str) -> list[float]:
             for entity in candidates:
-                if entity.last and not entity.last.pronoun:
-                    chain_of[entity] = self.chain(entity.last)
+                if entity.last_noun and (known := self.chains[entity.last_noun]) is not None:
+                    chain_of[entity] = known
             rows = ranking.features(use, candidates, lang)
-            if choice := _choice(rows, self.chain(use), map(chain_of.get, candidates)):
+            if choice := _choice(rows, self.chains[use], map(chain_of.get, candidates)):
                 # Of "Léa" and "la fillette" only the latest is right: whether they are one is not this scorer's job.
                 found.append(Choice(rows, [row == choice.right.index(True) for row in range(len(rows))]))
             if weights or not choice:
                 return ranking.SCORER.chances(rows, weights) if weights else [0.0]
             return list(map(float, choice.right[:-1]))
 
-        tracer = Tracer(self.work.text, self.uses, self.work.lang, Cast.of(None), chances)
+        tracer = Tracer(self.document.text, self.uses, self.document.lang, Cast.of(None), chances)
+        families.merge(tracer)
         votes: dict[Entity, Counter[int | None]] = defaultdict(Counter)
         for index, use in enumerate(self.uses):
-            if entity := tracer.at(index):
-                votes[entity][self.chain(use)] += 1 if use.pronoun else 3
+            if (entity := tracer.at(index)) and self.chains[use] is not None:
+                votes[entity][self.chains[use]] += 1 if use.pronoun else 3
         commonest = {entity: counts.most_common(1)[0][0] for entity, counts in votes.items()}
         merges = (
-            _choice(rows, commonest[entity], map(commonest.get, candidates))
+            _choice(rows, commonest.get(entity), map(commonest.get, candidates))
             for entity, candidates, _, rows in merging.questions(tracer)
         )
         return found, list(filter(None, merges))
-
-    def chain(self, use: Use) -> int | None:
-        return self.chains.get((use.start, use.end))
 
 
 def _choice(rows: np.ndarray, chain: int | None, candidates: Iterable[int | None]) -> Choice | None:
@@ -143,22 +180,30 @@ def _slopes(weights: Weights, matrix: sparse.csr_array, right: np.ndarray, group
     return matrix.T @ (np.outer(errors, output) * (states > 0)), errors @ states
 
 
-def learn(works: Sequence[Work]) -> dict[Scorer, Weights]:
+def learn(lessons: Sequence[Lesson]) -> dict[Scorer, Weights]:
     """Fit on the right answers. Then fit again, also where that first scorer's mistakes lead, to learn to recover."""
-    lessons = list(map(Lesson, works))
-    first, _ = _choices(lessons, None)
-    pronouns, descriptions = _choices(lessons, fit(ranking.SCORER.size, first))
+    pronouns = [choice for lesson in lessons if lesson.is_complete for choice in lesson.choices(None)[0]]
+    first, descriptions = fit(ranking.SCORER.size, pronouns), []
+    for lesson in lessons:
+        for gathered, choices in zip((pronouns, descriptions), lesson.choices(first), strict=True):
+            gathered += choices * (1 if lesson.is_complete else PASSAGE_WEIGHT)
     return {
-        ranking.SCORER: fit(ranking.SCORER.size, first + pronouns),
+        ranking.SCORER: fit(ranking.SCORER.size, pronouns),
         merging.SCORER: fit(merging.SCORER.size, descriptions, hidden=16, epochs=10, decay=1.0),
     }
 
 
-def _choices(lessons: Sequence[Lesson], weights: Weights | None) -> tuple[list[Choice], list[Choice]]:
-    pronouns, descriptions = zip(*(lesson.choices(weights) for lesson in lessons), strict=True)
-    return list(chain(*pronouns)), list(chain(*descriptions))
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("models", nargs="*", default=["fr", "en"], help="fr, en or model folders; by default both")
+    lessons = list(map(Lesson.of_work, litbank.load("train") + litbank_fr.load("train")))
+    for model in map(folder.load, parser.parse_args().models):
+        passages = [passage for passage in model_labelled.load(model.lang, ["train"]) if passage.quotes]
+        lessons += [Lesson.of_passage(passage, *heard(model, passage.text)) for passage in passages]
+    for scorer, (vectors, output) in learn(lessons).items():
+        np.savez(scorer.path, vectors=vectors, output=output)
+        print(f"Saved {scorer.path}.")
 
 
 if __name__ == "__main__":
-    for scorer, (vectors, output) in learn(litbank.load("train") + litbank_fr.load("train")).items():
-        np.savez(scorer.path, vectors=vectors, output=output)
+    main()
