@@ -94,6 +94,8 @@ def test_the_manuals_example():
         ("fr", "Papa Ours; Maman Ours; Petit Ours|m"),
         ("en", "Elizabeth Bennet|f, Elizabeth|f; Mrs. Bennet; Mr. Bennet; Jane Bennet|f; Miss Bennet"),
         ("en", "Elizabeth Bennet|f; Mrs. Bennet; Mr. Bennet"),
+        ("en", "Mary Lennox|f, Miss Mary, Mistress Mary, Mary|f; Mr. Craven; Dr. Craven; Master Craven"),
+        ("en", "Silas Marner|m, Silas|m, Marner|m, Mr. Marner"),
         ("en", "Mr. Darcy, Darcy|m; Miss Darcy"),
         ("en", "Sherlock Holmes|m, Holmes|m, Mr. Holmes; Dr. Watson, Watson|m"),
     ],
@@ -280,7 +282,7 @@ def test_cropping_keeps_the_characters_inside():
     [
         ("en", "Then [the] [old] [captain] hit [his] [mother].", "the old captain|d, his mother|d"),
         ("en", "Then [Mr]. [Davis] told [her] [Tom] was out.", "Mr. Davis|n, her|p, Tom|n"),
-        ("en", "Then [Buck and Spitz] met [little Katitu] [and].", "Buck|n, Spitz|n, Katitu|n"),
+        ("en", "Then [Buck and Spitz] met [little Kim] [and] [Mr. Lee coolly].", "Buck|n, Spitz|n, Kim|n, Mr. Lee|n"),
         (
             "en",
             "Then [his sister Ann] got [you a tall, thin nurse].",

@@ -35,7 +35,6 @@ _NOT_PEOPLE = re.compile(
     r"(?:c(?:œ|oe)ur|âme|esprit|yeux|visage|figure|voix|regard|corps|main|tête|joue|larme|air|monde|heart|soul|mind"
     r"|spirit|eye|face|voice|look|body|hand|head|cheek|tear|world|thing|chose|rien|nothing|there|what)s?"
 )
-_PLURAL = re.compile("(?:[^s]s|ux)$")
 
 
 def completed(document: Document, mentions: Sequence[Mention], cast: Cast) -> list[Mention]:
@@ -101,10 +100,9 @@ def _feeler(text: str, start: int, end: int, lang: str) -> Mention | None:
     if _NOT_PEOPLE.fullmatch(words[-1]) or words[-1] in PRONOUNS[lang] or words[-1] in nouns.DETERMINERS[lang]:
         is_owned = read.determiner == nouns.POSSESSED  # "son cœur" feels for whoever's it is
         return Mention(start, start + len(words[0]), "pronoun") if is_owned else None
-    plural = not read.gender and bool(_PLURAL.search(words[-1]))
-    if read.determiner == nouns.BARE and read.kind == nouns.SPECIFIC and not (plural and text[start].islower()):
+    if read.determiner == nouns.BARE and read.kind == nouns.SPECIFIC and not (read.plural and text[start].islower()):
         return Mention(start, end, "name") if text[start:end].istitle() else None
-    return Mention(start, end, "description", None, plural)
+    return Mention(start, end, "description")
 
 
 def _again(text: str, start: int, end: int, mentions: Sequence[Mention], lang: str) -> Iterator[Mention]:

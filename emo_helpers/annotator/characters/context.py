@@ -122,7 +122,7 @@ def in_context(
             use.gender = use.description.gender or gender
             if uses and uses[-1].start == start:
                 uses[-1].role = POSSESSOR  # "her" may be an object, but not in "her mother"
-            use.plural = plural or use.description.head in nouns.GROUPS
+            use.plural = plural if use.description.plural is None else use.description.plural
         if pronoun and pronoun.case == pronouns.POSSESSIVE:
             use.role = POSSESSOR
         elif not pronoun or pronoun.person == 3:

@@ -20,6 +20,8 @@ _BETWEEN = {
     "en": re.compile(r"and|or|nor|of|to|in|on|at|by|for|with|from|as|like|not|is|was|has|had|but|said|s|'\w*|\W"),
 }
 _PARTICLES = ("de", "d'", "du", "des", "of")
+_LONGEST = 80  # characters of a mention made by joining
+_NOBODY = re.compile(r"\d+|[IVX]+|M|Mr|Mrs|Ms|Dr|Mme|Mlle")
 _LISTING = (",", "et", "and")
 _JOINT = re.compile(r"\.? ?|\r?\n|[-‐]")
 _WORDS_BEFORE = re.compile(r"(?<![\w-])(?:(\w+)[\s'’])?(\w+)[\s'’]\Z")
@@ -78,9 +80,9 @@ class _Mender:
         return found
 
     def _goes_on(self, earlier: Mention, later: Mention) -> bool:
-        words = plain(self.text[earlier.start : earlier.end])
-        if not (joint := _JOINT.fullmatch(self.text, earlier.end, later.start)):
+        if later.end - earlier.start > _LONGEST or not (joint := _JOINT.fullmatch(self.text, earlier.end, later.start)):
             return False
+        words = plain(self.text[earlier.start : earlier.end])
         if "." in joint.group():
             return len(words) == 1 or len(words) <= 4 and fold(words) in nouns.CIVIL or words == "dr"
         if words in self.pronouns:  # "his mother", but not "told her Tom was out"
@@ -129,13 +131,13 @@ class _Mender:
 
     def typed(self, tokens: list[_Token], tagged: Mention, floor: int) -> Iterator[Mention]:
         """Yield what a phrase holds from `floor` on: two mentions for "his sister Ann", and none for "the"."""
-        if not tokens:
+        if not (tokens := self._without_tail(tokens)):
             return
         start, end = tokens[0].start(), tokens[-1].end()
         words = plain(self.text[start:end])
         if words in self.pronouns:
             yield from [Mention(start, end, "pronoun")] * self._is_personal(words)  # not "all", of "all his friends"
-        elif not self._is_determiner(plain(tokens[-1].group())) and not words.isdigit():
+        elif not self._is_determiner(plain(tokens[-1].group())) and not _NOBODY.fullmatch(self.text, start, end):
             first = self._name_start(tokens, tagged)
             if first is None:
                 yield from self._description(tokens, tagged, floor)
@@ -146,13 +148,21 @@ class _Mender:
                 yield Mention(*tokens[0].span(), "pronoun")
             yield Mention(tokens[first].start(), end, "name", tagged.gender, tagged.plural)
 
+    def _without_tail(self, tokens: list[_Token]) -> list[_Token]:
+        """Take off a word that trails a name, as in "said Mr. Barlow coolly"."""
+        words = [token.group() for token in tokens]
+        if len(words) < 2 or not words[-1].islower() or not words[-2].istitle() or nouns.is_noun(words[-1]):
+            return tokens
+        is_name = words[-2].lower() not in self._vocabulary and not self._is_determiner(plain(words[0]))
+        return tokens[:-1] if is_name and not nouns.is_mark(words[-2]) else tokens
+
     def _is_noun_phrase(self, tokens: list[_Token]) -> bool:
         return len(tokens) > 1 and self._is_determiner(plain(tokens[0].group()))
 
     def _name_start(self, tokens: list[_Token], tagged: Mention) -> int | None:
         """Return the token at which a name starts, titles included, or None if the phrase ends in no name."""
         last, determiner = tokens[-1].group(), self.determiners.get(plain(tokens[0].group()).rstrip("'"))
-        if determiner is None and tagged.kind == "name" and (last[0].isupper() or len(tokens) == 1):
+        if determiner is None and tagged.kind == "name" and len(tokens) == 1:
             return 0
         if not last[0].isupper() or determiner == nouns.INDEFINITE or determiner is not None and last.isupper():
             return None

@@ -13,6 +13,7 @@ TAGS = ("person", "person begins", "name", "feminine", "masculine", "plural")
 _PERSON, _BEGINS, _NAME, _FEMININE, _MASCULINE, _PLURAL = range(len(TAGS))
 
 THRESHOLD = 0.5
+MAX_WORDS = 12
 GENDER_MARGIN = 0.5  # by how much one gender must score above the other
 
 _PRONOUNS = PRONOUNS["fr"].keys() | PRONOUNS["en"].keys()
@@ -48,7 +49,7 @@ def find(text: str, tags: np.ndarray, words: Sequence[tuple[list[int], tuple[int
             is_open = False
         elif groups and _goes_on(text, groups[-1][1], start, is_open and first[_BEGINS] < THRESHOLD):
             groups[-1] = (groups[-1][0], end, [*groups[-1][2], last])
-            is_open = True
+            is_open = len(groups[-1][2]) < MAX_WORDS
         else:
             groups.append((start, end, [last]))
             is_open = True

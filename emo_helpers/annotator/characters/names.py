@@ -92,7 +92,9 @@ def _may_be(form: _Form, person: _Person, families: Mapping[tuple[str, ...], set
     own, full = form.name, person.fullest.name
     if not set(own.words) <= set(full.words) or form.plural != person.fullest.plural:
         return False
-    if len(statuses := {own.status, person.status} - {""}) > 1 and statuses != {"aunt", "miss"}:
+    statuses = {own.status, person.status} - {""}
+    is_first_name = len(own.words) == 1 and _is_first(form, person)  # "Miss Mary" may be "Mistress Mary"
+    if len(statuses) > 1 and statuses != {"aunt", "miss"} and not is_first_name:
         return False
     is_guess = max(abs(form.lean), abs(person.entity.lean)) < SURE and _is_first(form, person)
     if form.lean * person.entity.lean < 0 and not is_guess:
@@ -104,8 +106,11 @@ def _may_be(form: _Form, person: _Person, families: Mapping[tuple[str, ...], set
     # "Mrs. Bennet" and "Elizabeth Bennet": the first is her mother if anything hints at a family.
     if {use.sentence for use in form.uses} & {use.sentence for use in person.fullest.uses}:
         return False
-    is_familiar = full.words[:1] in families
-    return own.status == "miss" or not (is_familiar or families[own.words] - {"", own.status})
+    others = families[own.words] - {"", own.status}
+    if own.status == "miss" or own.gender == "masculine" and "" in families[own.words] and not others:
+        return True  # a man who is also plain "Marner" is grown up
+    is_familiar = "" in families.get(full.words[:1], ())
+    return not is_familiar and (not others or person.status == own.status)
 
 
 def _best(form: _Form, matches: list[_Person]) -> list[_Person]:

@@ -56,7 +56,8 @@ _TITLES: dict[str, tuple[Gender, str]] = (
     | _each(("feminine", "aunt"), "tante tata aunt auntie")
     | _each(("feminine", "miss"), "mlle melle mademoiselle miss")
     | _each(("feminine", ""), "ms princesse princess vicomtesse sœur soeur sister cousine veuve widow commère")
-    | _each((None, ""), "dr docteur doctor pr prof professeur professor capitaine captain colonel général commandant")
+    | _each((None, "doctor"), "dr doctor")
+    | _each((None, ""), "docteur pr prof professeur professor capitaine captain colonel général commandant")
     | _each((None, ""), "lieutenant major sergent sergeant amiral admiral maréchal juge judge reverend rev parson")
     | _each((None, ""), "président présidente president ministre minister senator inspecteur inspector cousin")
 )
@@ -87,7 +88,7 @@ _NOUNS: dict[str, tuple[int, Gender]] = (
 _YOUNG = _set("enfant fille fillette gamin gamine garçon petit petite demoiselle child kid girl boy lad lass")
 _OLD = _set("vieux vieille vieillard bonhomme grand-mère grand-père grandmother grandfather")
 # Groups, which are singular only in grammar.
-GROUPS = _set(
+_GROUPS = _set(
     """foule famille monde peuple société armée troupe bande public police équipe classe assemblée compagnie groupe
     couple population gouvernement crowd family army team class company party group"""
 )
@@ -109,6 +110,8 @@ _MARKS = _firsts(
     premier première first; second seconde deuxième; troisième third; quatrième fourth; autre other another;
     nouveau nouvelle"""
 )
+_SINGULAR = {*_ARTICLES, *_set("l mon ton son notre votre leur quelque chaque aucun aucune tout toute quel quelle")}
+_ENGLISH_PLURAL = re.compile(r"(?:[^sui]s|men|people|children|folk|mice|geese)$")
 _WORD = re.compile(r"(?:grand|ma)'(?:m[èe]re|am)|[^\W_][\w\u0300-\u036f\xad‐-]*")
 
 
@@ -121,6 +124,7 @@ class Description(NamedTuple):
     gender: Gender
     mark: str
     age: int
+    plural: bool | None  # None where the words do not tell
 
     @property
     def is_another(self) -> bool:
@@ -168,7 +172,11 @@ def description(phrase: str, lang: str, following: str = "") -> Description:
     mark = marks[0] if marks and kind != PARENT else ""
     is_old = head in _OLD or mark == "vieux"
     age = OLD if is_old else YOUNG if head in _YOUNG or mark in ("petit", "jeune") else ANY_AGE
-    return Description(determiner, head, kind, gender, mark, age)
+    if lang == "en":
+        plural: bool | None = bool(_ENGLISH_PLURAL.search(head))
+    else:
+        plural = words[0] not in _SINGULAR if determiner != BARE and words[0] not in ("de", "d") else None
+    return Description(determiner, head, kind, gender, mark, age, head in _GROUPS or plural)
 
 
 @lru_cache(maxsize=2**13)

@@ -48,7 +48,7 @@ PRONOUNS = {
     "en": _table(
         (1, None, False, "i im ive | me | my mine | myself"),
         (1, None, True, "we | us | our ours | ourselves"),
-        (2, None, False, "you thou ye yeh u | thee ya | your yours thy thine yer ur | yourself yourselves thyself"),
+        (2, None, False, "you thou tha ye yeh u | thee ya | your yours thy thine yer ur | yourself yourselves thyself"),
         (3, "masculine", False, "he | him | his | himself"),
         (3, "feminine", False, "she | her | hers | herself"),
         (3, None, False, "it | | its | itself | who whom whose that which"),

@@ -73,7 +73,7 @@ def owner(text: str, uses: Sequence[Use], index: int) -> int | None:
         return index - 1
     later = uses[index + 1] if index + 1 < len(uses) and use.description else None
     if later and later.role == context.GENITIVE and _OF.fullmatch(text, use.end, later.start):
-        return index + 1 + (later.pronoun is not None and index + 2 < len(uses))
+        return index + 1 + (index + 2 < len(uses) and uses[index + 2].start == later.start)
     return None
 
 

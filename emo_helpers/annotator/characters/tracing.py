@@ -34,15 +34,15 @@ class Tracer:
         self.introductions: list[tuple[int, Entity]] = []  # "je m'appelle Léa" in speech: the pronoun, and Léa
         self.runners_up: dict[int, list[Entity]] = {}  # for "il" in speech, which may turn out to be the speaker
         self._recent: tuple[dict[Entity, None], dict[Entity, None]] = ({}, {})  # singular and plural, the latest last
-        for alias, entity in self.imposed.items():  # with "la directrice" comes "notre directrice"
+        for alias, imposed in self.imposed.items():  # with "la directrice" comes "notre directrice"
             read = nouns.description(alias, lang)
             if alias not in proper and read.kind != nouns.GENERAL and read.determiner <= nouns.DEFINITE:
-                self.holders.note(read.head, Holder(entity), read.mark, None, 0)
+                self.holders.note(read.head, Holder(imposed), read.mark, None, 0)
         self._next_names: dict[Use, Use | None] = {}
         for use in reversed(uses):
             if use.is_name:
-                entity = self._named(use)
-                self._next_names[use], entity.next_name = entity.next_name, use
+                named = self._named(use)
+                self._next_names[use], named.next_name = named.next_name, use
         for index, use in enumerate(uses):
             find = self._pronoun if use.pronoun else self._description if use.description else self._name
             entity = find(index, use)
@@ -152,7 +152,7 @@ class Tracer:
             owner = None if place is None else self.at(place)
         elif (later := self.uses[place]).description:
             holder = self.holders.find(_noun(later.description, later, None), later.description, None, True)
-            owner = holder and holder.entity.root
+            owner = holder.entity.root if holder else None
         else:
             owner = None if later.pronoun else self._named(later).root
         return None if owner and owner.plural else owner, place

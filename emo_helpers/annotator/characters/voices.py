@@ -40,22 +40,29 @@ def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) ->
         quote = tracer.uses[index].turn
         saying[quote] = saying[quote] or named
         tracer.merge(named.root, _root(saying[quote]))
+    saying = list(map(_root, saying))
     partners = [_partner(speech, saying, quote) for quote in range(len(speech))]
     _name_narrator(tracer, saying, partners)
     for index, use in enumerate(tracer.uses):
-        if use.quote is None or use.plural:
-            continue
-        if tracer.who[index]:
-            quote, speaker = speech[use.quote], _root(saying[use.quote])
-            is_sure = quote.label or quote.subject and quote.end - quote.start < _SHORT
-            if is_sure and index in tracer.runners_up and tracer.at(index) is speaker:  # "il" is not who says it
-                tracer.who[index] = next((one for one in tracer.runners_up[index] if one.root is not speaker), None)
-        elif use.pronoun and use.pronoun.person == 1:
-            tracer.who[index] = saying[use.quote]
-        elif use.pronoun.person == 2 if use.pronoun else use.role == context.VOCATIVE:
-            tracer.who[index] = people.get(voices[use.quote].addressee) or partners[use.quote]
+        if use.quote is not None and not use.plural:
+            addressee = people.get(voices[use.quote].addressee) or partners[use.quote]
+            tracer.who[index] = _in_speech(tracer, index, speech[use.quote], _root(saying[use.quote]), addressee)
     tracer.settle_owners()
     return list(map(_root, saying))
+
+
+def _in_speech(
+    tracer: Tracer, index: int, quote: Speech, speaker: Entity | None, addressee: Entity | None
+) -> Entity | None:
+    """Return whom a mention in a quotation stands for, now that its speaker is known."""
+    use, entity = tracer.uses[index], tracer.at(index)
+    if entity is None:
+        person = use.pronoun.person if use.pronoun else 2 if use.role == context.VOCATIVE else 3
+        return speaker if person == 1 else addressee if person == 2 else None
+    is_sure = quote.label or quote.subject and quote.end - quote.start < _SHORT
+    if is_sure and entity is speaker and index in tracer.runners_up:  # "il" is not who says it
+        return next((one for one in tracer.runners_up[index] if one.root is not speaker), None)
+    return entity
 
 
 def _root(entity: Entity | None) -> Entity | None:

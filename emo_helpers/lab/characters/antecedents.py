@@ -183,7 +183,8 @@ def _slopes(weights: Weights, matrix: sparse.csr_array, right: np.ndarray, group
 def learn(lessons: Sequence[Lesson]) -> dict[Scorer, Weights]:
     """Fit on the right answers. Then fit again, also where that first scorer's mistakes lead, to learn to recover."""
     pronouns = [choice for lesson in lessons if lesson.is_complete for choice in lesson.choices(None)[0]]
-    first, descriptions = fit(ranking.SCORER.size, pronouns), []
+    first = fit(ranking.SCORER.size, pronouns)
+    descriptions: list[Choice] = []
     for lesson in lessons:
         for gathered, choices in zip((pronouns, descriptions), lesson.choices(first), strict=True):
             gathered += choices * (1 if lesson.is_complete else PASSAGE_WEIGHT)
