@@ -234,10 +234,11 @@ def test_adapting_to_the_same_kind_of_text_costs_no_label(corpus, fr, sheet):
     assert fitting.adapt(fr, sheet(rows[["sentence", *LABELS]].to_csv(index=False))).corrected == []
 
 
-def test_a_folder_adapted_by_0_2_0_still_gives_its_document():
+@pytest.mark.parametrize("name", ["model-2", "model-3"])
+def test_a_folder_adapted_by_an_earlier_release_still_gives_its_document(name):
     formats = Path(__file__).parent / "formats"
-    expected = json.loads((formats / "model-2.json").read_text("utf-8"))
-    found = emo.load(formats / "model-2").annotate(expected["text"]).to_dict()
+    expected = json.loads((formats / f"{name}.json").read_text("utf-8"))
+    found = emo.load(formats / name).annotate(expected["text"]).to_dict()
     for sentence, before in zip(found["sentences"], expected["sentences"], strict=True):
         assert sentence.pop("scores") == pytest.approx(before.pop("scores"), abs=0.02)
     assert {name: found[name] for name in expected} == expected

@@ -49,8 +49,8 @@ class OnnxNetwork:
         """Say whether it takes several windows at once and, on this processor, gives each the same bits as alone."""
         if self.session.get_inputs()[0].shape[0] == 1:  # as in formats 1 to 3, which have one scale for a whole call
             return False
-        ids, members = np.arange(9, dtype=np.int64).reshape(3, 3), np.ones((3, 1, 3), np.float32)
-        together, alone = self(ids, members), [self(ids[[row]], members[[row]]) for row in range(3)]
+        ids, members = np.arange(18, dtype=np.int64).reshape(2, 9), np.ones((2, 1, 9), np.float32)
+        together, alone = self(ids, members), [self(ids[[row]], members[[row]]) for row in (0, 1)]
         return all(np.array_equal(together[name], [one[name][0] for one in alone]) for name in self.names)
 
     def knows(self, token: int) -> bool:
@@ -142,12 +142,13 @@ def load(model: str | os.PathLike[str] = "fr", threads: int | None = None) -> An
             if name in (NETWORK, TOKENIZER) and _checksum(folder / name) != checksum:
                 raise ValueError(f"{name} is not the one that it was saved with")
         network = OnnxNetwork(folder / NETWORK)
-        annotator = assemble(folder, settings, network, threads or min(_usable_cores(), MOST_THREADS))
+        annotator = assemble(folder, settings, network, threads or min(usable_cores(), MOST_THREADS))
         _check(annotator, network)
         return replace(annotator, shares_calls=network.shares_calls())
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
+    """Count the cores on which this process may run."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -56,7 +56,9 @@ class Network(nn.Module):
         )
         weights = (attention[:, None] + _NEVER * (1 - members[..., None])).softmax(dim=2)
         mean = members / members.sum(dim=2, keepdim=True).clamp(min=1)
-        outputs = {"sentences": mean @ plain + (weights * values[:, None]).sum(dim=2), "tags": tags}
+        # A product and not a sum, whose order, and so whose last bit, would depend on the number of windows.
+        attended = members[:, :, None] @ (weights * values[:, None])
+        outputs = {"sentences": mean @ plain + attended[:, :, 0], "tags": tags}
         return outputs | {"states": mean @ states} | ({"links": self.links(states, members)} if self.has_links else {})
 
     def links(self, states: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
