@@ -1,8 +1,9 @@
 """What decoding needs in either language: the network's readings, and the words that its tokens make."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Protocol, TypeVar
 
@@ -13,8 +14,11 @@ from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.windows import Segment
 from emo_helpers.document import Experiencer, Unit
 
-Word = tuple[np.ndarray, Span]  # its tokens, and its place in the text
+Word = tuple[list[int], Span]  # its tokens, and its place in the text
 Found = TypeVar("Found")  # what a language finds in a sentence
+
+# What `clean` leaves as it is: it acts only on digits, brackets, markup, and a hyphen at the end of a line.
+_PLAIN = re.compile(r"""(?:[A-Za-zÀ-ÖØ-öø-ÿŒœ.,;:!?'’…«»"“”—\s]|-(?!\s*\n))*+""")
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Reading:
     links: np.ndarray  # (token, unnamed + window token); empty in English
     states: np.ndarray  # (hidden,): the mean of the tokens' states; empty in a folder of format 1
     window: np.ndarray  # (window token, 2): offsets in the text
+    # Words are costly, and kept once found: by sentence number, and under None for the window. Its readings share this.
+    words: dict[int | None, list[Word]] = field(default_factory=dict)
 
 
 class Scheme(Protocol[Found]):
@@ -78,27 +84,47 @@ class Scheme(Protocol[Found]):
 
 def tagged_words(text: str, readings: Sequence[Reading]) -> tuple[np.ndarray, list[Word]]:
     """Return the tags of a sentence's tokens, and its words."""
-    offsets = np.concatenate([reading.segment.offsets for reading in readings])
-    tags = np.concatenate([reading.tags for reading in readings])
-    return tags, words_of(text, offsets) or [(np.arange(len(offsets)), readings[0].segment.sentence)]
+    first = readings[0]
+    tags = first.tags if len(readings) == 1 else np.concatenate([reading.tags for reading in readings])
+    if (number := first.segment.number) not in first.words:
+        offsets = np.concatenate([reading.segment.offsets for reading in readings])
+        first.words[number] = words_of(text, offsets) or [(list(range(len(offsets))), first.segment.sentence)]
+    return tags, first.words[number]
+
+
+def window_words(text: str, reading: Reading) -> list[Word]:
+    """Return the words of the whole window that a reading comes from."""
+    if None not in reading.words:
+        reading.words[None] = words_of(text, reading.window)
+    return reading.words[None]
 
 
 def words_of(text: str, offsets: np.ndarray) -> list[Word]:
     """Group tokens into words and punctuation marks, so that no span ends inside a word or before its accent."""
-    words: list[tuple[list[int], Span]] = []
+    words: list[Word] = []
+    word = (0, 0)
     for token, (start, end) in enumerate(offsets.tolist()):
         piece = text[start:end]
-        if not piece.strip():
+        if not (solid := piece.strip()):
             continue
-        start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
-        while end < len(text) and _is_accent(text[end]):
+        if solid != piece:
+            start += piece.index(solid)
+            end = start + len(solid)
+        while text[end : end + 1] >= "\u0300" and _is_accent(text[end]):
             end += 1
-        if words and _same_word(text, words[-1][1], (start, end)):
-            tokens, (start, earlier_end) = words.pop()
-            words.append(([*tokens, token], (start, max(end, earlier_end))))
+        if words and text[word[1] : start] != " " and _same_word(text, word, (start, end)):
+            word = (word[0], max(end, word[1]))
+            words[-1] = ([*words[-1][0], token], word)
         else:
-            words.append(([token], (start, end)))
-    return [(np.array(tokens), span) for tokens, span in words]
+            word = (start, end)
+            words.append(([token], word))
+    return words
+
+
+def totals(words: Sequence[Word], scores: np.ndarray) -> list[float]:
+    """Add up the scores of each word's tokens."""
+    listed = scores.tolist()
+    return [listed[tokens[0]] if len(tokens) == 1 else sum([listed[one] for one in tokens]) for tokens, _ in words]
 
 
 def _is_accent(character: str) -> bool:
@@ -108,8 +134,10 @@ def _is_accent(character: str) -> bool:
 def _same_word(text: str, word: Span, token: Span) -> bool:
     """Say whether a token goes on with a word, whatever invisible characters, markup or line-end hyphen lie between."""
     end, start = word[1], token[0]
-    if start < end or text[end:start] == " ":
-        return start < end
+    if start < end:
+        return True
+    if _PLAIN.fullmatch(text, max(word[0], end - 40), token[1]):
+        return text[end - 1 : end + 1].isalnum()
     before, both = (_visible(text[max(word[0], end - 40) : stop]) for stop in (end, token[1]))
     meeting = both[max(len(before) - 1, 0) : len(before) + 1]
     return len(meeting) == 2 and (meeting[0].isalnum() or _is_accent(meeting[0])) and meeting[1].isalnum()
@@ -121,7 +149,7 @@ def _visible(text: str) -> str:
 
 def runs(flags: np.ndarray) -> Iterator[tuple[int, int]]:
     """Yield the first and last index of each stretch of true flags."""
-    for flag, group in groupby(range(len(flags)), key=flags.__getitem__):
+    for flag, group in groupby(range(len(flags)), key=flags.tolist().__getitem__):
         if flag:
             indices = list(group)
             yield indices[0], indices[-1]

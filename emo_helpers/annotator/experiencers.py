@@ -98,7 +98,7 @@ def find(text: str, readings: Sequence[Reading], thresholds: Mapping[str, float]
 
 
 def _mentions(text: str, tags: np.ndarray, words: list[Word], threshold: float) -> Iterator[list[Word]]:
-    inside = np.array([tags[tokens, 1].mean() for tokens, _ in words])
+    inside = np.array([tags[tokens, 1].mean() if tokens[1:] else tags[tokens[0], 1] for tokens, _ in words])
     for first, last in runs(inside >= MENTION_EDGE * threshold):
         cuts = [i for i in range(first + 1, last + 1) if tags[words[i][0][0], 0] >= NEW_MENTION]
         for start, end in pairwise([first, *cuts, last + 1]):

@@ -28,6 +28,7 @@ _FRENCH_LETTER = re.compile("[àâçéèêëîôùûœ\u0300-\u0302]")
 # What programs and spreadsheets put in a cell that has no value.
 _PLACEHOLDER = re.compile(r"(?i)#?n/?a|nan|none|null|#(?:ref|valu?e|valeur|num|div/0)!|#(?:name|nom)\?")
 _SAMPLES, _SAMPLE_SIZE = 10, 400
+_MANY_WORDS = 30  # enough for a lack of the language's function words to tell
 
 
 class LanguageWarning(UserWarning):
@@ -50,10 +51,19 @@ def _in_other_script(letters: int, others: int) -> bool:
     return others > 3 and 2 * others > letters
 
 
+def _is_beyond_doubt(sample: str, lang: str) -> bool:
+    """Say quickly that a short text holds no evidence against a language, as most rows of a sheet do not."""
+    words = _WORD.findall(sample.lower())
+    is_own = all(_LANGUAGE_OF.get(word, lang) == lang for word in words)
+    return is_own and len(words) < _MANY_WORDS and not _OTHER_SCRIPT.search(sample)
+
+
 def doubt(text: str, lang: str) -> str | None:
     """Say what is wrong with the text's language, or return None. It takes strong evidence: a file is refused on it."""
     step = max(len(text) // _SAMPLES, _SAMPLE_SIZE)
     sample = clean("\n".join(text[start : start + _SAMPLE_SIZE] for start in range(0, len(text), step))).text
+    if _is_beyond_doubt(sample, lang):
+        return None
     total, telling = 0, Counter[str]()
     for line in sample.splitlines():
         words = _WORD.findall(line.lower() if line.isupper() else line)
@@ -71,6 +81,6 @@ def doubt(text: str, lang: str) -> str | None:
     if witnesses >= (4 if own else 2) and counts[rival] > max(2 * own, total / 10):
         return f"looks {NAMES[rival]}, not {NAMES[lang]}" if rival in NAMES else f"does not look {NAMES[lang]}"
     running = {word for clause in _RUNNING_WORDS.findall(sample) for word in clause.split() if word.islower()}
-    if _in_other_script(*_letters(sample)) or (len(running) >= 30 and own < total / 25):
+    if _in_other_script(*_letters(sample)) or (len(running) >= _MANY_WORDS and own < total / 25):
         return f"does not look {NAMES[lang]}"
     return None

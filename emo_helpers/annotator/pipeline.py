@@ -15,7 +15,7 @@ from emo_helpers.annotator.adapter import Adapter, features, merged
 from emo_helpers.annotator.calls import Network
 from emo_helpers.annotator.characters import identifying, mentions
 from emo_helpers.annotator.characters.cast import Cast, Given
-from emo_helpers.annotator.decoding import Reading, Scheme, tagged_words
+from emo_helpers.annotator.decoding import Reading, Scheme, Word, tagged_words
 from emo_helpers.annotator.source import Source, Text, is_table
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.windows import Layout, Window
@@ -32,10 +32,10 @@ def readings_of(window: Window, outputs: calls.Outputs) -> list[Reading]:
     """Divide the network's outputs for a window among its segments."""
     nothing = np.empty((len(window), 0))
     tags, links, states = outputs["tags"], outputs.get("links", nothing), outputs.get("states", nothing)
-    offsets = window.offsets()
+    offsets, words = window.offsets(), dict[int | None, list[Word]]()
     parts = enumerate(zip(window.segments, outputs["sentences"], window.places(), strict=True))
     return [
-        Reading(segment, scores, tags[place], links[place], states[i], offsets)
+        Reading(segment, scores, tags[place], links[place], states[i], offsets, words)
         for i, (segment, scores, place) in parts
         if i >= window.repeated
     ]

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from emo_helpers.annotator.decoding import Reading, Word, runs, tagged_words, words_of
+from emo_helpers.annotator.decoding import Reading, Word, runs, tagged_words, totals, window_words
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.labels import MODES
 
@@ -20,6 +20,7 @@ DENIED_UNIT = 0.25  # a denied unit has no sentence label to vouch for it: its w
 MENTION_EDGE = 0.3
 
 Who = Span | str | None
+Stretch = tuple[np.ndarray, Span]  # some words' tokens, and their place in the text
 
 
 @dataclass(frozen=True)
@@ -61,16 +62,15 @@ class Tagged:
         return tagged_words(self.text, self.readings)[1]
 
     def _by_word(self, scores: np.ndarray) -> np.ndarray:
-        listed = scores.tolist()
-        return np.array([sum(listed[token] for token in tokens) / len(tokens) for tokens, _ in self.words])
+        return np.divide(totals(self.words, scores), [len(tokens) for tokens, _ in self.words])
 
-    def _stretch(self, first: int, last: int) -> Word:
+    def _stretch(self, first: int, last: int) -> Stretch:
         while last > first and self.tagging.loose.fullmatch(self.text[slice(*self.words[last][1])]):
             last -= 1
         tokens, spans = zip(*self.words[first : last + 1], strict=True)
         return np.concatenate(tokens), (spans[0][0], spans[-1][1])
 
-    def stretches(self, tag: str) -> Iterator[Word]:
+    def stretches(self, tag: str) -> Iterator[Stretch]:
         """Yield the runs of words that score best for a mode or a category. There is always one."""
         scores = self._by_word(self.tags[:, self.tagging.columns[tag]])
         for first, last in runs(scores >= UNIT_EDGE * scores.max()):
@@ -129,9 +129,8 @@ class Tagged:
         links = reading.links[tokens[tokens < len(reading.links)]].mean(axis=0)
         unnamed, pointed = links[: len(UNNAMED)], links[len(UNNAMED) :]
         candidates: list[tuple[float, Who]] = list(zip(unnamed.tolist(), UNNAMED, strict=True))
-        if unnamed.max() < pointed.sum() and (words := words_of(self.text, reading.window)):
-            listed = pointed.tolist()
-            masses = [sum(listed[token] for token in word) for word, _ in words]
+        if unnamed.max() < pointed.sum() and (words := window_words(self.text, reading)):
+            masses = totals(words, pointed)
             scores = np.array(masses) / [len(word) for word, _ in words]
             for first, last in runs(scores >= MENTION_EDGE * scores.max()):
                 candidates.append((sum(masses[first : last + 1]), (words[first][1][0], words[last][1][1])))

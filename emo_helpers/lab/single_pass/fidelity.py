@@ -59,7 +59,7 @@ def of_texts(rows: pd.DataFrame, labels: pd.DataFrame, scores: pd.DataFrame, uni
                 Sentence(start, end, text[row], flags[row]["emotional"], modes, types, categories, sureness[row])
             )
             found += [Unit(start + u.start, start + u.end, "", u.mode, list(u.categories), None) for u in by_row[row]]
-        profiles[text_id] = Document(None, "fr", source.text, sentences, found, []).profile()
+        profiles[text_id] = Document(None, "fr", source.text, sentences, found, [], identified=True).profile()
     return profiles
 
 
