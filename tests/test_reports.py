@@ -323,6 +323,19 @@ def test_on_a_phone_nothing_is_cut_off_and_a_users_words_stay_text(show, kind):
         assert any(MARKUP in option for option in tab("[...$('select').options].map((e) => e.text)"))
 
 
+def test_with_no_script_a_phone_shows_every_row_and_a_figure_leads_to_its_first_sentence(browser, show):
+    browser.send("Emulation.setScriptExecutionDisabled", value=True)
+    try:
+        tab = show(awkward("sheet"), 360)
+        assert (tab(OUTSIDE), tab.texts(".rows td")[-1], tab.texts("select")) == ([], "valeur19", [])
+        tab = show(texts(a=written([CALM, SOBS]), b=written([CALM])), 360)
+        assert (tab(OUTSIDE), tab("$('td:nth-of-type(3)').dataset.name")) == ([], "Négatives")
+        tab.follow("td a")
+        assert tab("$(':target').id") == "t1-s2"
+    finally:
+        browser.send("Emulation.setScriptExecutionDisabled", value=False)
+
+
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
 @pytest.mark.parametrize(
     ("kind", "last_words", "most_pages"),

@@ -101,7 +101,7 @@ def _several(named: list[tuple[str, _Part]], legend: str, say: Wording) -> Itera
 def _head(title_html: str, say: Wording) -> str:
     """Open the page. Its policy lets it fetch nothing, and run no script but its own."""
     here = files(__name__)
-    script = "".join(here.joinpath(name).read_text("utf-8") for name in ("tables.js", "lists.js"))
+    script = "".join(here.joinpath(name).read_text("utf-8") for name in ("rows.js", "lists.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     styles = [f".{name}{{{display.style(category=name)}}}" for name in display.COLOURS]
     styles += [f".{name}{{{display.style(mode=name)}}}" for name in display.LINES]

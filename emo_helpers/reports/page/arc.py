@@ -14,7 +14,7 @@ from emo_helpers.reports.page.finder import Finder
 
 MOST_PEAKS = 3
 # The room that a letter of a chapter's label takes, as a share of a wide arc and of a narrow one.
-WIDE_LETTER, NARROW_LETTER = 0.013, 0.03
+WIDE_LETTER, NARROW_LETTER = 0.01, 0.028
 _NUMERAL = re.compile(r"(?:(?i:chap\w*+\.?|part\w*+|livre|book|acte?)\s++)?(\d{1,3}|[IVXL]{1,8})(?![\w'’]|\s[a-z])")
 
 
@@ -46,7 +46,7 @@ class Arc:
         place = say("see", number=first) if first == last else say("stretch", first=first, last=last)
         inside = [one.title for one in self._profile.chapters if one.start < stretch.end and stretch.start < one.end]
         titles = dict.fromkeys(filter(None, inside[:1] + inside[-1:]))
-        return f"{place} ({' → '.join(titles)})" if titles else place
+        return f"{place} ({' → '.join(titles)})" if titles and len(self._profile.chapters) > 1 else place
 
     def _ruler(self, wide: bool) -> str:
         """Mark each chapter's start, with its label where there is room. A "minor" label is for wide screens."""

@@ -1,7 +1,9 @@
 """The pieces of HTML that the parts of a page share. Arguments named `html` are trusted; any other text is escaped."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import cycle
 
 from emo_helpers.reports.display import COLOURS
 from emo_helpers.reports.highlighting import Look, Mark
@@ -32,8 +34,12 @@ def row(cells_html: Sequence[str], attributes_html: str = "") -> str:
 
 def table(kind: str, header: Sequence[str], rows_html: Iterable[str], width: int) -> str:
     """Return a table whose rows become cards wherever it has less than `width` rem, on a screen or on paper."""
+    body = "".join(rows_html)
+    if kind != "rows":  # a sheet's many cells are named by the script, as they are shown
+        names = cycle(header[1:])
+        body = re.sub("<td>", lambda _: f'<td data-name="{escape(next(names))}">', body)
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in header)
     return (
         f'<div class="table" style="font-size:{width}rem"><table class="{kind}"><thead><tr>{head}</tr></thead>\n'
-        f"<tbody>{''.join(rows_html)}</tbody></table></div>\n"
+        f"<tbody>{body}</tbody></table></div>\n"
     )

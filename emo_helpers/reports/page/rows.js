@@ -1,4 +1,4 @@
-// Name each cell, for when rows become cards. Filter a sheet's rows, and show a page of them at a time.
+// Filter a sheet's rows, and show a page of them at a time. Their cells are named, for when rows become cards.
 document.documentElement.className = "scripted";
 
 function nameCells(row) {
@@ -60,6 +60,5 @@ function filterRows(sheet) {
 }
 
 addEventListener("DOMContentLoaded", () => {
-  document.querySelectorAll("table:not(.rows) tbody tr").forEach(nameCells);
   document.querySelectorAll(".sheet").forEach(filterRows);
 });
