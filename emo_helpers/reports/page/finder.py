@@ -55,6 +55,8 @@ class Finder:
     def share(self, counts: tuple[int, int], numbers: Sequence[int], *subject: str) -> str:
         """Return a share, and the counts behind it as a link."""
         count, total = counts
+        if not total:
+            return "–"
         behind = self.say("of", count=self.say.number(count), total=self.say.number(total))
         percent = escape(self.say.percent(count / total))
         return f'<b class="figure">{percent}</b> <span>{self.link(behind, numbers, *subject)}</span>'
