@@ -124,10 +124,10 @@ def new_labels(train: Pool, test: Pool, size: int) -> dict[str, Any]:
 
 def main() -> None:
     train, test = Pool("en", goemotions("train", 5000)), Pool("en", goemotions("test", 3000))
-    store(pd.DataFrame(new_labels(train, test, size) for size in (500, 2000, 5000)), "adapting_new_labels")
+    store(pd.DataFrame(new_labels(train, test, size) for size in (500, 2000, 5000)), "adapting_new_labels", timed=False)
     coarse = pd.DataFrame({name: test.rows[fine.split()].any(axis=1) for name, fine in COARSE.items()})
     english = [draws(test, "GoEmotions", coarse, size, count) for size, count in [(100, 10), (300, 10), (1000, 3)]]
-    store(pd.DataFrame([*french(), *english]), "adapting_own_labels")
+    store(pd.DataFrame([*french(), *english]), "adapting_own_labels", timed=False)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.common import measure, store
+from benchmarks.common import ROWS, SHORT, measure, store
 
-ROWS, BOOK_SENTENCES = 10_000, 3_000
+BOOK_SENTENCES = 3_000
 # The scripts read a JSON list of texts. spaCy's time includes its import and its own tokenising.
 READ = "import json, sys, emo_helpers as emo; texts = json.load(open(sys.argv[1], encoding='utf-8'))\n"
 BLANK = "import spacy; nlp = spacy.blank('fr'); nlp.max_length = 10**8\n"
@@ -22,11 +22,16 @@ SCRIPTS = {
     "spaCy alone": READ + BLANK + "for doc in nlp.pipe(texts): pass",
 }
 FORMATS = ("table", "jsonl", "csv", "xlsx", "html")
-# At ten times the size, by default: the API, the heaviest format, and a folder.
+# Each interface is timed on one sentence, and on the long input that is usual for it.
+USUAL = {
+    "a book": ["pipe", "spaCy", "spaCy alone", "annotate, table", "annotate, jsonl", "annotate, html", "profile"],
+    "1,000 rows": ["train"],
+    "10,000 rows": ["spaCy", "spaCy alone", "annotate, csv", "annotate, xlsx", "annotate, html", "evaluate", "train"],
+}
 TENFOLD = {
-    ("pipe", "ten books in one"),
-    ("annotate, xlsx", "ten books in a folder"),
-    ("annotate, xlsx", "100,000 rows"),
+    "ten books in one": ["pipe"],
+    "ten books in a folder": ["annotate, xlsx"],
+    "100,000 rows": ["annotate, xlsx"],
 }
 Job = tuple[str, str, list[str | Path]]
 
@@ -45,7 +50,7 @@ def write_inputs(folder: Path) -> None:
     for number in range(10):
         shutil.copy(folder / "a book.txt", folder / "ten books in a folder" / f"{number}.txt")
     texts["ten books in a folder"] = [book] * 10
-    short = corpus[corpus["sentence"].str.len().between(10, 45)]
+    short = corpus[corpus["sentence"].str.len().between(*SHORT)]
     for size in (ROWS // 10, ROWS, 10 * ROWS):
         rows = (corpus if size < ROWS else short).sample(size, replace=True, random_state=0)
         rows[list(LABELS)].astype(int).assign(text=rows["sentence"]).to_csv(folder / f"{size:,} rows.csv", index=False)
@@ -57,15 +62,15 @@ def write_inputs(folder: Path) -> None:
 def jobs(folder: Path) -> Iterator[Job]:
     """Yield each interface, input and command."""
     emo = Path(sys.executable).with_name("emo")
-    inputs = {"one sentence": ".txt", "a book": ".txt", "10,000 rows": ".csv"}
+    inputs = {"one sentence": ".txt", "a book": ".txt", "1,000 rows": ".csv", "10,000 rows": ".csv"}
     inputs |= {"ten books in one": ".txt", "ten books in a folder": "", "100,000 rows": ".csv"}
-    yield "train", "1,000 rows", [emo, "train", folder / "1,000 rows.csv", "-o", folder / "model"]
     for name, suffix in inputs.items():
         given = folder / f"{name}{suffix}"
         for interface, script in SCRIPTS.items():
             yield interface, name, [sys.executable, "-W", "ignore", "-c", script, folder / f"{name}.json"]
         for form in FORMATS:
             yield f"annotate, {form}", name, [emo, "annotate", given, "--format", form, "-o", folder / "output"]
+        yield "profile", name, [emo, "profile", given]
         if suffix == ".csv":
             yield "evaluate", name, [emo, "evaluate", given]
             yield "train", name, [emo, "train", given, "-o", folder / f"model of {name}"]
@@ -74,20 +79,22 @@ def jobs(folder: Path) -> Iterator[Job]:
 def main() -> None:
     """Time the jobs, and store a row for each."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--all", action="store_true", help="every interface on the tenfold inputs too: about an hour")
-    everything = parser.parse_args().all
+    parser.add_argument("--tenfold", action="store_true", help="time inputs ten times as large instead")
+    parser.add_argument("--all", action="store_true", help="time every interface on every input: over an hour")
+    options = parser.parse_args()
+    chosen = TENFOLD if options.tenfold else USUAL
     rows = []
     with TemporaryDirectory() as scratch:
         # In a process of its own: on Linux, a child's peak memory starts from its parent's.
         measure([sys.executable, "-c", f"from benchmarks.interfaces import *; write_inputs(Path({scratch!r}))"])
         for interface, name, command in jobs(Path(scratch)):
-            if everything or not name.startswith(("ten", "100,000")) or (interface, name) in TENFOLD:
+            if options.all or interface in chosen.get(name, ()) or (name == "one sentence" and chosen is USUAL):
                 seconds, memory = measure(command)
                 rows.append(
                     {"input": name, "interface": interface, "seconds": round(seconds, 1), "peak MB": round(memory)}
                 )
                 print(rows[-1], file=sys.stderr, flush=True)
-    store(pd.DataFrame(rows), "interfaces")
+    store(pd.DataFrame(rows), "tenfold" if options.tenfold else "interfaces")
 
 
 if __name__ == "__main__":

@@ -23,13 +23,13 @@ from xgboost import XGBClassifier
 
 import emo_helpers as emo
 from benchmarks.common import store
+from emo_helpers.annotator.folder import usable_cores
 from emo_helpers.lab import recipes
 from emo_helpers.lab.data import sources
 from emo_helpers.lab.data.events import part
 from emo_helpers.lab.data.sentences import split_of
 from emo_helpers.lab.etienne.baselines import BagOfTokens, SentenceEmbeddings, embed
 from emo_helpers.lab.etienne.triplets import encode
-from emo_helpers.lab.single_pass.experiments import BUNDLED_FRENCH, EXPORTED
 from emo_helpers.lab.training.classifier import Classifier
 from emo_helpers.lab.training.encoders import Encoder, open_encoder
 from emo_helpers.lab.training.loop import length_batches
@@ -127,10 +127,7 @@ def french(lab: Workspace, scratch: Path, triplets: int) -> pd.DataFrame:
     jobs["triplets"] = (len(rows), triplet_jobs(open_encoder(recipes.STAND_IN.encoder), rows, None)["torch"])
 
     jobs |= baseline_jobs(train, chosen)
-    models: dict[str, str | Path] = {"single-pass": "fr"}
-    teachers = {one.system: one.folder(lab) / EXPORTED for one in BUNDLED_FRENCH.teachers}
-    models |= {name: folder for name, folder in teachers.items() if folder.exists()}
-    jobs |= {name: (len(chosen), partial(_annotate, emo.load(model), texts)) for name, model in models.items()}
+    jobs["single-pass"] = (len(chosen), partial(_annotate, emo.load("fr"), texts))
     return _table(rates(jobs), "sentences a second")
 
 
@@ -164,7 +161,11 @@ def _table(found: pd.Series, unit: str) -> pd.DataFrame:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--triplets", type=int, default=160, help="how many sentences the triplet networks read")
-    size = parser.parse_args().triplets
+    parser.add_argument("--lang", choices=["fr", "en"], help="time one language only")
+    options = parser.parse_args()
+    torch.set_num_threads(usable_cores())  # as ours does, whatever OMP_NUM_THREADS says
     with TemporaryDirectory() as folder:
-        store(french(Workspace("full"), Path(folder), size), "french")
-        store(english(Workspace("full"), Path(folder)), "english")
+        if options.lang != "en":
+            store(french(Workspace("full"), Path(folder), options.triplets), "french")
+        if options.lang != "fr":
+            store(english(Workspace("full"), Path(folder)), "english")
