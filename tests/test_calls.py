@@ -1,5 +1,6 @@
 """Windows share calls to the network, and no result shows it."""
 
+import platform
 from dataclasses import replace
 from itertools import count, islice, repeat
 
@@ -24,6 +25,9 @@ ROWS = [
     "Oui. Ah !",
     "Elle pleure. " * 40,
 ]
+on_x86 = pytest.mark.skipif(
+    platform.machine() not in ("x86_64", "AMD64"), reason="another processor may have to read each window alone"
+)
 
 
 def window(token, lengths):
@@ -54,11 +58,13 @@ def test_each_window_gets_its_own_outputs_in_order(shapes, shared):
     assert [{name: values.tolist() for name, values in outputs.items()} for _, outputs in found] == expected
 
 
+@on_x86
 @pytest.mark.parametrize("model", ["exported", "fr", "en"])
 def test_a_shared_call_changes_no_bit_of_any_output(model, request):
     annotator = emo.load(request.getfixturevalue(model) if model == "exported" else model)
-    if not annotator.shares_calls:
-        pytest.skip("this model, or this processor, reads each window alone")
+    if annotator.first_edition:
+        pytest.skip("a model of formats 1 to 3 reads each window alone")
+    assert annotator.shares_calls
     random = np.random.RandomState(0)
     for lengths in ([1], [6], [3, 4], [31]):
         ids, members = calls.inputs([window(0, lengths)] * 5, annotator.layout)
@@ -69,10 +75,9 @@ def test_a_shared_call_changes_no_bit_of_any_output(model, request):
                 np.testing.assert_array_equal(alone[0], together[name][row])
 
 
+@on_x86
 def test_rows_share_calls_and_get_the_documents_that_they_get_alone(exported):
     annotator, sizes = spied(emo.load(exported, threads=3))
-    if not annotator.shares_calls:
-        pytest.skip("this processor reads each window alone")
     alone = {row: annotator.annotate(row) for row in ROWS}
     rows = np.random.RandomState(0).choice(ROWS, 60).tolist()
     sizes.clear()
