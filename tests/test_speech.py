@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from emo_helpers.annotator.characters import quotes, speakers
 from emo_helpers.annotator.characters.mentions import Mention
-from emo_helpers.annotator.characters.speaker_cues import NOBODY
 from emo_helpers.annotator.splitting import split
 
 GENDERS = dict.fromkeys(["Lina", "Nora", "Ada"], "feminine") | dict.fromkeys(["Tom", "Hugo"], "masculine")
@@ -116,6 +115,11 @@ SPEAKERS = {
         "Tom, Hugo, Tom, Hugo",
     ),
     "news": ("fr", "{Tom} préside. « Nous sommes inquiets », explique Nora Petit.", "Nora Petit"),
+    "an unknown partner": (
+        "fr",
+        "— J'ai peur, dit {Lina}.\n\n— Moi aussi.\n\n— Rentrons.\n\n— Oui.",
+        "Lina, None, Lina, None",
+    ),
     "nobody": ("en", '"Who is there?"\n\n"A friend."', "None, None"),
     "a thing": ("en", 'The sign said, "Keep out of the yard."', "None"),
 }
@@ -225,12 +229,12 @@ def test_spans_are_in_order_and_never_overlap(text, lang):
 def test_the_chain_gives_what_trying_every_choice_gives(monkeypatch):
     monkeypatch.setattr(speakers, "CANDIDATES", 3)
     random = np.random.default_rng(0)
-    who = np.array([[NOBODY, 0, 1], [NOBODY, 1, 2], [NOBODY, 0, 2], [NOBODY, 2, 1]])
+    who = np.array([[-1, 0, 1], [-1, 1, 2], [-1, 0, 2], [-1, 2, 1]])
     scores, links = random.normal(size=(4, 3)), np.tril(random.normal(size=(4, 2)), -1)
     expected = np.zeros((4, 3))
     for choice in itertools.product(range(3), repeat=4):
         said = who[range(4), choice]
-        repeats = [links[t, lag - 1] for lag in (1, 2) for t in range(lag, 4) if said[t] == said[t - lag] != NOBODY]
+        repeats = [links[t, lag - 1] for lag in (1, 2) for t in range(lag, 4) if said[t] == said[t - lag]]
         expected[range(4), choice] += np.exp(scores[range(4), choice].sum() + sum(repeats))
     chain = speakers.Chain(who, scores, links)
     assert chain.pairs.sum(axis=1) == pytest.approx(expected / expected[0].sum())

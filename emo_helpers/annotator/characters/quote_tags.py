@@ -58,7 +58,8 @@ _FRENCH = rf"""(?!(?:vous|te)\s++dis-|(?:semble|para[iî]t|faut|f[uû]t|soit|pla
 
 _BEYOND = r"[\s,_]{0,9}+(?:(?:[–—]|--?)\s*+)?"
 _PAUSE = r"[,!?…](?:(?<=[!?])[!?.…]{1,5}+)?|\.\.\."
-_CLAUSE = r"(?:\A|[.!?,;\n]|\b(?:[Aa]nd|[Bb]ut|[Tt]hen|[Ss]o|[Ee]t|[Mm]ais|[Aa]lors|[Pp]uis)\b)\s*+"
+_CLAUSE = r"""(?:\A|[.!?,;\n]|\b(?:[Aa]nd|[Bb]ut|[Tt]hen|[Ss]o|[Ee]t|[Mm]ais|[Aa]lors|[Pp]uis)\b
+    |\b(?=(?:s?he|they|ils?|elles?|je)\s))\s*+"""
 # What is left of a tag: up to the end of its sentence, or to a comma after which the speaker goes on.
 _REST = rf"""(?:{_TITLE}|\w++|[^\w,.;:!?…»”"]
     |,(?=\s++(?:qui|dont|avec|sans|d['’]une?|tandis|tout\s++en|l['’]air|who|with|(?:en\s++(?:\w++\s++|\w['’])?)?

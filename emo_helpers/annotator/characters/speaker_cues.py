@@ -15,7 +15,7 @@ from emo_helpers.annotator.characters.pronouns import POSSESSIVE, PRONOUNS, SUBJ
 from emo_helpers.annotator.characters.quote_tags import has_verb
 from emo_helpers.annotator.characters.quotes import Speech
 
-NOBODY = -1  # stands for whoever is not among a turn's candidates
+STRANGERS = (-1, -2)  # stand for speakers who are not among the candidates. Two, so that they too can take turns
 
 _STOP = re.compile(r"[.!?…]|\n\s*\n")
 # The word before a mention makes it a subject, the one turned to, or the one called. So does a punctuation mark.
@@ -26,6 +26,8 @@ _BEFORE_OBJECT = re.compile("to|at|towards?|upon|asked|told|addressing|à|vers|r
 _BEFORE_CALL = re.compile(
     "|oh?|ah|dear|my|little|poor|good|hello|hi|hey|you|ô|cher|chère|mon|ma|petite?|pauvre|bonjour|salut|merci"
 )
+_RELATIVE = re.compile(r",?\s++(?:qui|who)\b")
+_VOICE_OF = re.compile(r"(?<=voix)\s++d|(?<=voice)\s++of\b")
 _SILENT = re.compile(r"\b(?:silen|not|no\b|n[’']t|nodd|wait|listen|ne\b|n[’']|t(?:ut|ai[st])|hoch|attend|écout)")
 _CALLED = re.compile(r"""\s*+(?:[,.;:!?…—–»”"]|--|['’](?!s)|\Z)""")
 _GOES_ON = re.compile(r"\b(?:continu|add|resum|pursu|went\s+on|again|ajout|repri|poursui|encore)")
@@ -68,6 +70,8 @@ def subject_of(text: str, quote: Speech, mentions: Sequence[Mention], starts: Se
     if not (span := quote.label or quote.subject):
         return None
     i = bisect_left(starts, span[1]) - 1
+    if _VOICE_OF.match(text, span[1]) and i + 1 < len(starts) and starts[i + 1] <= span[1] + 5:
+        return i + 1
     if i < 0 or mentions[i].end <= span[0]:
         return None
     while i and mentions[i - 1].end > span[0] and mentions[i - 1].kind != "pronoun":
@@ -135,7 +139,7 @@ class Dialogue:
                 if pronoun.person == 1 and not pronoun.plural:
                     self.narrators.add(who)
                 role = "subject" if pronoun.case == SUBJECT else "other" if pronoun.case >= POSSESSIVE else "object"
-            elif _BEFORE_SUBJECT.fullmatch(word := _word_before(text, start)):
+            elif _BEFORE_SUBJECT.fullmatch(word := _word_before(text, start)) or _RELATIVE.match(text, end):
                 role = "subject"
             else:
                 role = "object" if _BEFORE_OBJECT.fullmatch(word) else "other"
@@ -338,7 +342,10 @@ class Dialogue:
                 cues.append(f"{turn.subject[0]}: not the gender of the subject")
             if gender and answers and gender not in answers:
                 cues.append("not the gender called")
-        turn.cues[NOBODY].append("nobody, no tag" if tag is None else "nobody, untraced" if own is None else "nobody")
+        for who in STRANGERS:
+            turn.cues[who].append(
+                "stranger, " + ("no tag" if tag is None else "untraced tag" if own is None else "tag")
+            )
 
 
 def _word_before(text: str, start: int) -> str:

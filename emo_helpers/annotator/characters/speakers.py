@@ -16,10 +16,10 @@ import numpy as np
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.pronouns import PRONOUNS, plain
 from emo_helpers.annotator.characters.quotes import Speech
-from emo_helpers.annotator.characters.speaker_cues import NOBODY, Dialogue, Turn, subject_of
+from emo_helpers.annotator.characters.speaker_cues import STRANGERS, Dialogue, Turn, subject_of
 
 WEIGHTS = Path(__file__).with_suffix(".json")
-CANDIDATES = 8  # kept for each turn
+CANDIDATES = 9  # kept for each turn, the strangers included
 SURE_ENOUGH = 0.3  # below this probability, the speaker is unknown
 _BLOCK = 4000  # turns in one chain, which bounds the memory
 
@@ -102,12 +102,9 @@ def choose(turns: Sequence[Turn], weights: Mapping[str, float]) -> list[int | No
 def _choose(turns: Sequence[Turn], weights: Mapping[str, float]) -> list[int | None]:
     who, scores = shortlist(turns, weights)
     links = np.array([[sum(weights.get(cue, 0.0) for cue in cues) for cues in turn.links] for turn in turns])
-    chances = Chain(who, scores, np.tril(links, -1)).pairs.sum(axis=1)
+    chances = Chain(who, scores, np.tril(links, -1)).pairs.sum(axis=1) * (who >= 0)
     best = who[np.arange(len(who)), chances.argmax(axis=1)].tolist()
-    return [
-        None if one == NOBODY or chance < SURE_ENOUGH else one
-        for one, chance in zip(best, chances.max(axis=1), strict=True)
-    ]
+    return [one if chance >= SURE_ENOUGH else None for one, chance in zip(best, chances.max(axis=1), strict=True)]
 
 
 def shortlist(turns: Sequence[Turn], weights: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
@@ -115,8 +112,8 @@ def shortlist(turns: Sequence[Turn], weights: Mapping[str, float]) -> tuple[np.n
     rows = []
     for turn in turns:
         scored = [(sum([weights.get(cue, 0.0) for cue in cues]), who) for who, cues in turn.cues.items()]
-        scored.sort(key=lambda pair: (pair[1] != NOBODY, -pair[0]))
-        rows.append([*scored, *[(-np.inf, NOBODY)] * (CANDIDATES - len(scored))][:CANDIDATES])
+        scored.sort(key=lambda pair: (pair[1] not in STRANGERS, -pair[0]))
+        rows.append([*scored, *[(-np.inf, STRANGERS[0])] * (CANDIDATES - len(scored))][:CANDIDATES])
     table = np.array(rows)
     return table[..., 1].astype(np.int64), table[..., 0]
 
@@ -128,9 +125,7 @@ class Chain:
     """
 
     def __init__(self, who: np.ndarray, scores: np.ndarray, links: np.ndarray) -> None:
-        self.same = [
-            (np.roll(who, lag, 0)[:, :, None] == who[:, None, :]) & (who != NOBODY)[:, None, :] for lag in (1, 2)
-        ]
+        self.same = [np.roll(who, lag, 0)[:, :, None] == who[:, None, :] for lag in (1, 2)]
         top = scores.max(axis=1, keepdims=True)
         self.step = np.exp((scores - top)[:, None, :] + self.same[0] * links[:, 0, None, None])
         self.skip = np.exp(self.same[1] * links[:, 1, None, None])

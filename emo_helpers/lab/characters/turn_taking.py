@@ -2,16 +2,15 @@
 
     python -m emo_helpers.lab.characters.turn_taking
 
-The cues come from the models' own mentions and characters, errors included, so the weights say how far to trust them.
+The cues come from the annotator's own characters, errors included, so the weights say how far to trust them.
 """
 
 import argparse
 import json
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse
@@ -20,10 +19,11 @@ from emo_helpers.annotator import folder
 from emo_helpers.annotator.characters import identifying, speakers, voices
 from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.mentions import Mention
-from emo_helpers.annotator.characters.speaker_cues import NOBODY, Dialogue, Turn
+from emo_helpers.annotator.characters.speaker_cues import STRANGERS, Dialogue, Turn
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.document import Document
+from emo_helpers.lab.characters import antecedents
 from emo_helpers.lab.data import litbank, model_labelled
 from emo_helpers.lab.data.model_labelled import Passage
 from emo_helpers.lab.data.works import Work
@@ -98,7 +98,7 @@ def _improved(
     own = _matrix([turn.cues.get(one, []) for (turn, _), row in rows for one in row], weights)
     linked = _matrix([cues for turn, _ in found for cues in turn.links], weights)
     right = np.array(
-        [[not right or one in (right.intersection(row) or {NOBODY}) for one in row] for (_, right), row in rows]
+        [[not right or one in (right.intersection(row) or STRANGERS) for one in row] for (_, right), row in rows]
     )
     scale = 1 / np.sqrt(0.05 * counts + penalty)  # rare cues need longer steps
 
@@ -129,32 +129,21 @@ def _repeats(chain: speakers.Chain) -> np.ndarray:
     return np.stack([(chain.pairs * chain.same[0]).sum(axis=(1, 2)), (skipping * chain.same[1]).sum(axis=(1, 2))], 1)
 
 
-def references(lang: str, split: str) -> list[Work | Passage]:
-    """Return the texts that give every turn's speaker. The French LitBank gives none for a bare turn."""
-    works = litbank.load(split) if lang == "en" else []
-    return [
-        *(work for work in works if work.quotations),
-        *(one for one in model_labelled.load(lang, [split]) if one.quotes),
-    ]
-
-
-def _training(model: Annotator) -> Iterator[Example]:
-    heard: list[tuple[Document, Sequence[Mention]]] = []
-
-    def keep(document: Document, mentions: Sequence[Mention], _: Any) -> Document:
-        heard.append((document, mentions))
-        return document
-
-    listening = replace(model, identify=keep)
-    for reference in references(model.lang, "train"):
-        listening.annotate(reference.text)
-        yield from examples(reference, *heard.pop())
+def training(models: Sequence[Annotator]) -> list[Example]:
+    """Return the turns of LitBank and of the model-labelled passages. The French LitBank labels no bare turn."""
+    found = []
+    for work in litbank.load("train"):
+        found += examples(work, antecedents.document_of(work), antecedents.blurred(work))
+    for model in models:
+        for passage in model_labelled.load(model.lang, ["train"]):
+            found += examples(passage, *antecedents.heard(model, passage.text)) if len(passage.quotes) > 2 else []
+    return found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("models", nargs="*", default=["fr", "en"], help="fr, en or model folders; by default both")
-    found = [example for model in parser.parse_args().models for example in _training(folder.load(model))]
+    found = training([folder.load(model) for model in parser.parse_args().models])
     speakers.WEIGHTS.write_text(json.dumps(fit(found), indent=0) + "\n", "utf-8")
     print(f"Fitted on {sum(bool(right) for _, right in found):,} turns, and saved in {speakers.WEIGHTS}.")
 
