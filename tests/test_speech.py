@@ -98,6 +98,7 @@ SPEAKERS = {
         "Tom, Lina, Tom, Lina",
     ),
     "untagged subjects": ("fr", "— Ouvre, dit le loup.\n\n— Non ! barrit l'éléphant.", "le loup, l'éléphant"),
+    "a voice": ("fr", "— Entre, dit la voix de {Simone}.\n\n— Non, dit une voix.", "Simone, None"),
     "an unknown verb": ("en", '"More tea," warbled the Duchess.', "the Duchess"),
     "a tag that leads in": ("fr", "{Lina} frappa. Le loup lui dit :\n\n— Entre !", "Le loup"),
     "a possessive": ("en", '"Bed," said {Tom}\'s {mother}.', "mother"),
@@ -242,11 +243,12 @@ def test_the_chain_gives_what_trying_every_choice_gives(monkeypatch):
 
 
 def test_fitting_learns_that_turns_alternate(needs_lab):
-    from emo_helpers.annotator.characters.speaker_cues import Dialogue
+    from emo_helpers.annotator.characters.speaker_cues import cued
+    from emo_helpers.annotator.characters.speaker_turns import Dialogue
     from emo_helpers.lab.characters import turn_taking
 
     text, people = marked('"Go," said {Tom}.\n\n"No," said {Ada}.\n\n' + '"Yes."\n\n"No."\n\n' * 3)
-    turns = Dialogue(text, quotes.find(text, split(text, "en"), "en"), list(people), [0, 1], "en").turns
+    turns = cued(Dialogue(text, quotes.find(text, split(text, "en"), "en"), list(people), [0, 1], "en"))
     weights = turn_taking.fit([turn_taking.Example(turn, frozenset({i % 2})) for i, turn in enumerate(turns)])
     assert weights["same as before last, next then next"] > 0 > weights["same as last, next"]
     assert speakers.choose(turns, weights) == [0, 1] * 4

@@ -16,13 +16,16 @@ import numpy as np
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.pronouns import PRONOUNS, plain
 from emo_helpers.annotator.characters.quotes import Speech
-from emo_helpers.annotator.characters.speaker_cues import STRANGERS, Dialogue, Turn, subject_of
+from emo_helpers.annotator.characters.speaker_cues import STRANGERS, cued
+from emo_helpers.annotator.characters.speaker_turns import Dialogue, Turn, subject_of
+from emo_helpers.annotator.splitting import Span
 
 WEIGHTS = Path(__file__).with_suffix(".json")
 CANDIDATES = 9  # kept for each turn, the strangers included
 SURE_ENOUGH = 0.3  # below this probability, the speaker is unknown
 _BLOCK = 4000  # turns in one chain, which bounds the memory
 
+_ARTICLE = re.compile(r"(?:l[ea]|les|une?|the|an?|his|her|[sm](?:on|a)|my)\s|l['’]", re.IGNORECASE)
 _THING = re.compile(
     r"\b(?:it|on|voice|voix|sign|letter|note|report|statement|message|text|label|card|headline|paper|book|proverb|article"
     r"|panneau|lettre|rapport|communiqué|texte|journal|livre|proverbe|affiche|billet)\Z"
@@ -47,24 +50,23 @@ def with_speakers(text: str, quotes: Sequence[Speech], mentions: Sequence[Mentio
         found = subject_of(text, quote, mentions, starts)
         if quote.label:
             seen = Mention(0, 0, "name") if found is None else mentions[found]
-            kind = "description" if _starts_with_article(text[slice(*quote.label)]) else "name"
-            added[quote.label] = Mention(*quote.label, kind, seen.gender, seen.plural)
+            added[quote.label] = _noun(text, quote.label)._replace(gender=seen.gender, plural=seen.plural)
             while found is not None and found < len(starts) and starts[found] < quote.label[1]:
                 replaced.add(found)
                 found += 1
         elif quote.subject and found is None and not _THING.search(words := plain(text[slice(*quote.subject)])):
             if pronoun := PRONOUNS[lang].get(words):
                 added[quote.subject] = Mention(*quote.subject, "pronoun", pronoun.gender, pronoun.plural)
-            elif text[quote.subject[0]].islower() or _starts_with_article(words):
+            elif text[quote.subject[0]].islower():
                 added[quote.subject] = Mention(*quote.subject, "description")
             else:
-                added[quote.subject] = Mention(*quote.subject, "name")
+                added[quote.subject] = _noun(text, quote.subject)
     kept = (mention for i, mention in enumerate(mentions) if i not in replaced)
     return sorted([*kept, *added.values()], key=lambda mention: mention.start)
 
 
-def _starts_with_article(words: str) -> bool:
-    return bool(re.match(r"(?:l[ea]|les|une?|the|an?|his|her|[sm](?:on|a)|my)\s|l['’]", words, re.IGNORECASE))
+def _noun(text: str, span: Span) -> Mention:
+    return Mention(*span, "description" if _ARTICLE.match(text, *span) else "name")
 
 
 def attribute(
@@ -80,7 +82,7 @@ def attribute(
     ]
     called: list[int | None] = [None] * len(quotes)
     if free := [i for i, quote in enumerate(quotes) if not quote.label]:
-        turns = Dialogue(text, [quotes[i] for i in free], mentions, characters, lang).turns
+        turns = cued(Dialogue(text, [quotes[i] for i in free], mentions, characters, lang))
         for turn, speaker in zip(turns, choose(turns, _weights()), strict=True):
             for i in turn.quotes:
                 speakers[free[i]] = speaker

@@ -19,7 +19,8 @@ from emo_helpers.annotator import folder
 from emo_helpers.annotator.characters import identifying, speakers, voices
 from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.mentions import Mention
-from emo_helpers.annotator.characters.speaker_cues import STRANGERS, Dialogue, Turn
+from emo_helpers.annotator.characters.speaker_cues import STRANGERS, cued
+from emo_helpers.annotator.characters.speaker_turns import Dialogue, Turn
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.document import Document
@@ -62,7 +63,7 @@ def examples(reference: Work | Passage, document: Document, mentions: Sequence[M
         del counts[None]
         if who is not None and counts:
             parts[counts.most_common(1)[0][0]].add(who)
-    return [Example(turn, frozenset(parts[person])) for turn, person in zip(dialogue.turns, said, strict=True)]
+    return [Example(turn, frozenset(parts[person])) for turn, person in zip(cued(dialogue), said, strict=True)]
 
 
 def _marks(reference: Work | Passage) -> tuple[list[tuple[Span, int | None]], list[tuple[Span, int | None]]]:
