@@ -53,6 +53,7 @@ def test_a_measure_that_only_echoes_length_does_not_hold(table):
     found = difficulty.tested(table, ["echo", "real", "flat"], ["length"])
     assert found.at["echo", "alone"] > 0.5
     assert found["differs from 0"].to_dict() == {"length": True, "echo": False, "real": True, "flat": False}
+    assert abs(found.at["echo", "pairs gained"]) < 0.01 < 0.03 < found.at["real", "pairs gained"]
     narrower = difficulty.tested(table, ["real"], ["length"])
     assert narrower.at["real", "ci_low"] > found.at["real", "ci_low"]
 

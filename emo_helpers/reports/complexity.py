@@ -16,7 +16,7 @@ RANKING = "density"  # the share by which texts are put in order
 INDIRECTNESS = {"labeled": 0, "behavioral": 1, "displayed": 1, "suggested": 2}
 ARC_PARTS, SENTENCES_PER_PART = 20, 3
 MOST_PASSAGES = 10
-SURE = 0.7  # a passage is listed if its emotion and its mode both score this much
+SURE = 0.8  # a passage is listed if its emotion and its mode both score this much. Chosen on the validation split
 
 
 @dataclass(frozen=True)

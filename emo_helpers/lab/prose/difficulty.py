@@ -121,6 +121,20 @@ def pairs_in_order(table: pd.DataFrame, measure: str) -> float:
     return float((np.sign(values[:, None] - values)[levels[:, None] > levels].mean() + 1) / 2)
 
 
+def pairs_gained(table: pd.DataFrame, measure: str, controls: Sequence[str]) -> float:
+    """Return how many more of those pairs a linear fit of the ranks gets right with a measure than without.
+
+    It is scored on the passages that it was fitted to, which flatters the measure.
+    """
+    ranks = table.dropna(subset=measure)[["level", measure, *controls]].rank().assign(one=1.0)
+
+    def right(names: Sequence[str]) -> float:
+        given = ranks[[*names, "one"]].to_numpy()
+        return pairs_in_order(ranks.assign(fit=given @ np.linalg.lstsq(given, ranks["level"], rcond=None)[0]), "fit")
+
+    return right([measure, *controls]) - right(controls)
+
+
 def tested(table: pd.DataFrame, names: Sequence[str] = MEASURES, controls: Sequence[str] = CONTROLS) -> pd.DataFrame:
     """Test each measure against the level. A row for each control comes first, to compare with.
 
@@ -130,7 +144,8 @@ def tested(table: pd.DataFrame, names: Sequence[str] = MEASURES, controls: Seque
     errors = NormalDist().inv_cdf(1 - RISK / 2 / len(names))
     rows = {}
     for name in [*controls, *names]:
-        partial = correlation(table, name, [other for other in controls if other != name])
+        others = [other for other in controls if other != name]
+        partial = correlation(table, name, others)
         margin = errors * pd.Series(partial[1:]).std()
         rows[name] = {
             "passages": table[name].count(),
@@ -140,6 +155,7 @@ def tested(table: pd.DataFrame, names: Sequence[str] = MEASURES, controls: Seque
             "ci_low": partial[0] - margin,
             "ci_high": partial[0] + margin,
             "differs from 0": bool(abs(partial[0]) > margin),
+            "pairs gained": pairs_gained(table, name, others),
         }
     return pd.DataFrame.from_dict(rows, "index")
 
@@ -148,7 +164,8 @@ def summary(found: pd.DataFrame) -> pd.DataFrame:
     """Lay the result of `tested` out for reading."""
     shown = found[["passages", "pairs in order", "alone"]].round(2)
     shown["beyond length"] = metrics.with_interval(found[["value", "ci_low", "ci_high"]])
-    return shown.assign(**{"differs from 0": found["differs from 0"].map({True: "yes", False: "no"})})
+    shown["differs from 0"] = found["differs from 0"].map({True: "yes", False: "no"})
+    return shown.join(found["pairs gained"].map("{:+.3f}".format))
 
 
 def main(argv: list[str] | None = None) -> None:
