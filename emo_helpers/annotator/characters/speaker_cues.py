@@ -172,7 +172,5 @@ def _weigh_candidates(dialogue: Dialogue, number: int) -> None:
             cues.append(f"{turn.subject[0]}: not the gender of the subject")
         if gender and answers and gender not in answers:
             cues.append("not the gender called")
-        if gender and gender == turn.called_as:
-            cues.append("the gender that it calls")
     for who in STRANGERS:
         turn.cues[who].append("stranger, " + ("no tag" if tag is None else "untraced tag" if own is None else "tag"))

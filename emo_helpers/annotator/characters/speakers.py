@@ -106,7 +106,8 @@ def _choose(turns: Sequence[Turn], weights: Mapping[str, float]) -> list[int | N
     links = np.array([[sum(weights.get(cue, 0.0) for cue in cues) for cues in turn.links] for turn in turns])
     chances = Chain(who, scores, np.tril(links, -1)).pairs.sum(axis=1) * (who >= 0)
     best = who[np.arange(len(who)), chances.argmax(axis=1)].tolist()
-    return [one if chance >= SURE_ENOUGH else None for one, chance in zip(best, chances.max(axis=1), strict=True)]
+    is_sure = chances.max(axis=1) >= np.maximum(SURE_ENOUGH, 1 - chances.sum(axis=1))  # likelier than the strangers
+    return [one if sure else None for one, sure in zip(best, is_sure, strict=True)]
 
 
 def shortlist(turns: Sequence[Turn], weights: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
