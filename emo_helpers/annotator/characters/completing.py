@@ -14,7 +14,8 @@ from emo_helpers.annotator.characters.pronouns import PRONOUNS, plain
 from emo_helpers.document import Document
 
 MAX_SOUGHT = 24  # names and descriptions that are looked for again throughout a text
-_RARELY_TAGGED = 5  # a word tagged in fewer than one of this many places is taken for a mistake
+# A word tagged in fewer than one of so many places is a mistake: a name or a listed noun, and any other noun.
+_SURE, _UNSURE = 5, 2
 
 # Those that are always a person. "Il", "le" and "son" may be things, so only the network finds them.
 _PERSONAL = {
@@ -116,7 +117,8 @@ def _again(text: str, start: int, end: int, mentions: Sequence[Mention], lang: s
             models[re.split(r"[\s'’]", words)[-1]].append(one)
     for words, tagged in nlargest(MAX_SOUGHT, models.items(), key=lambda item: len(item[1])):
         places = list(_places(text, words, start, end)) if len(words) > 2 else []
-        for place in places if len(tagged) < len(places) <= _RARELY_TAGGED * len(tagged) else ():
+        most = len(tagged) * (_SURE if tagged[0].kind == "name" or nouns.is_noun(words) else _UNSURE)
+        for place in places if len(tagged) < len(places) <= most else ():
             first = place if tagged[0].kind == "name" else determiner_before(text, place, 0, lang)
             if first is not None:
                 yield tagged[0]._replace(start=first, end=place + len(words))

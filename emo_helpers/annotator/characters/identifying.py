@@ -71,6 +71,7 @@ def traced(document: Document, mentions: Sequence[Mention], cast: Cast) -> tuple
 
 def _tracer(document: Document, uses: list[Use], cast: Cast) -> Tracer:
     tracer = Tracer(document.text, uses, document.lang, cast)
-    families.merge(tracer)
-    merging.merge(tracer)
+    if any(use.description for use in uses) and len(uses) > 1:
+        families.merge(tracer)
+        merging.merge(tracer)
     return tracer

@@ -22,9 +22,14 @@ _BETWEEN = {
 _PARTICLES = ("de", "d'", "du", "des", "of")
 _LONGEST = 80  # characters of a mention made by joining
 _NOBODY = re.compile(r"\d+|[IVX]+|M|Mr|Mrs|Ms|Dr|Mme|Mlle")
+_IMPERSONAL = re.compile(
+    r"""[Ii]l\s(?:ne\s|n['’])?(?:y\s(?:a|avait|eut|aura\w*|en)\b | (?:me\s|te\s|lui\s|[nv]ous\s|leur\s)?fa(?:ut|ll|udr)
+    | pleu[tv] | s['’]agi(?:t|ssait)\b | était\sune\sfois | fai(?:t|sait)\s(?:beau|chaud|froid|nuit|jour)\b)""",
+    re.VERBOSE,
+)
 _LISTING = (",", "et", "and")
 _JOINT = re.compile(r"\.? ?|\r?\n|[-‐]")
-_WORDS_BEFORE = re.compile(r"(?<![\w-])(?:(\w+)[\s'’])?(\w+)[\s'’]\Z")
+_WORD_BEFORE = re.compile(r"(?<![\w-])(\w+)[\s'’]\Z")
 _INSIDE_SENTENCE = re.compile(r"[^\W\d_][,;]? \Z")
 _NEEDS_NO_DETERMINER = re.compile(r"(?:['’]s?|,)\s\Z")
 
@@ -37,7 +42,8 @@ def mended(text: str, mentions: Sequence[Mention], lang: str) -> list[Mention]:
     found: list[Mention] = []
     for mention in mender.joined(mentions):
         if plain(text[mention.start : mention.end]) in PRONOUNS[lang]:
-            found.append(mention if mention.kind == "pronoun" else mention._replace(kind="pronoun"))
+            if lang != "fr" or not _IMPERSONAL.match(text, mention.start):
+                found.append(mention if mention.kind == "pronoun" else mention._replace(kind="pronoun"))
             continue
         for tokens in mender.phrases(mention):
             found += mender.typed(tokens, mention, found[-1].end if found else 0)
@@ -46,10 +52,14 @@ def mended(text: str, mentions: Sequence[Mention], lang: str) -> list[Mention]:
 
 def determiner_before(text: str, start: int, floor: int, lang: str) -> int | None:
     """Return where the determiner of the noun at `start` is, if it has one from `floor` on, as in "un vieux loup"."""
-    if found := _WORDS_BEFORE.search(text, max(start - 20, floor), start):
-        group = 1 if found[1] and nouns.is_mark(found[2]) else 2
-        if found[group].lower() in nouns.DETERMINERS[lang] and found[group].lower() not in ("de", "d", "that"):
-            return found.start(group)
+    for _ in range(3):  # with up to two adjectives
+        if not (found := _WORD_BEFORE.search(text, max(start - 12, floor), start)):
+            break
+        if (word := found[1].lower()) in nouns.DETERMINERS[lang]:
+            return None if word in ("de", "d", "that") else found.start()
+        if not nouns.is_mark(word):
+            break
+        start = found.start()
     return None
 
 
@@ -59,7 +69,7 @@ class _Mender:
 
     @cached_property
     def _vocabulary(self) -> set[str]:
-        return set(self.text.split())
+        return set(re.findall(r"\w+", self.text))
 
     def _is_determiner(self, word: str) -> bool:
         return word.rstrip("'") in self.determiners
@@ -126,7 +136,7 @@ class _Mender:
         earlier = plain(before.group())
         if word in ("le", "la", "l'"):
             return earlier in _PARTICLES or fold(earlier) in nouns.CIVIL
-        is_titled = before.group()[0].isupper() and not nouns.is_noun(earlier) or nouns.is_title(earlier)
+        is_titled = before.group()[0].isupper() and not nouns.is_noun(earlier) or nouns.takes_particle(earlier)
         return word in _PARTICLES and is_titled and last.group()[0].isupper()
 
     def typed(self, tokens: list[_Token], tagged: Mention, floor: int) -> Iterator[Mention]:
@@ -162,7 +172,7 @@ class _Mender:
     def _name_start(self, tokens: list[_Token], tagged: Mention) -> int | None:
         """Return the token at which a name starts, titles included, or None if the phrase ends in no name."""
         last, determiner = tokens[-1].group(), self.determiners.get(plain(tokens[0].group()).rstrip("'"))
-        if determiner is None and tagged.kind == "name" and len(tokens) == 1:
+        if determiner is None and tagged.kind == "name" and len(tokens) == 1 and not last.isupper():
             return 0
         if not last[0].isupper() or determiner == nouns.INDEFINITE or determiner is not None and last.isupper():
             return None
@@ -182,6 +192,10 @@ class _Mender:
 
     def _description(self, tokens: list[_Token], tagged: Mention, floor: int) -> Iterator[Mention]:
         start, noun = tokens[0].start(), tokens[-1].group()
+        if nouns.is_mark(noun) and any(
+            map(nouns.is_noun, self.text[tokens[-1].end() : tokens[-1].end() + 30].split()[:2])
+        ):
+            return  # the start of "le grand méchant loup"
         first = (
             start
             if self._is_determiner(plain(tokens[0].group()))

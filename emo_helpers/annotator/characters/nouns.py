@@ -63,7 +63,7 @@ _TITLES: dict[str, tuple[Gender, str]] = (
 )
 CIVIL = _set("m mr monsieur mister sir mme madame mrs madam ms mlle melle mademoiselle miss don signor herr")
 _PARTICLES = _set("de d du des la le l of the van von")
-_FOND = _set("pauvre cher chère bon bonne poor dear good")
+_FOND = _set("pauvre cher chère bon bonne méchant méchante vilain poor dear good bad wicked")
 _OF_OFFICE = _set("prime premier première vice former ancien ancienne chief deputy")
 
 _SAME_NOUN = _firsts(
@@ -148,7 +148,13 @@ def is_noun(word: str) -> bool:
 
 def is_title(word: str) -> bool:
     """Say whether a word may be part of a name as a title, as "comte" is and "sœur" is not."""
-    return _NOUNS.get(word := fold(word), (None,))[0] == RANK or word in CIVIL
+    word = fold(word)
+    return _NOUNS.get(_SAME_NOUN.get(word, word), (None,))[0] == RANK or word in CIVIL
+
+
+def takes_particle(word: str) -> bool:
+    """Say whether a title goes on with "de" and a name, as "comte" and "Mme" do and "ministre" does not."""
+    return is_title(word) and _TITLES.get(fold(word), (None,))[0] is not None
 
 
 def is_mark(word: str) -> bool:

@@ -21,6 +21,7 @@ _BEING = re.compile(
     r"\s*(?:suis|es|est|êtes|étai[st]|fut|devint|devient|am|is|are|was|became|['’](?:m|re|s))\s(?:\w+(?:ment|ly)\s)?"
 )
 _COMMA = re.compile(r",\s+(?:l[ea]\s|the\s)?|\s\(")
+_COMMA_AFTER_OFFICE = re.compile(rf"(?:\s(?:d[eu]s?\s|d['’]|of\s)[^,.;:!?]{{1,36}})?(?:{_COMMA.pattern})")
 _LISTING = re.compile(r",\s+|\s(?:et|and|ou|or)\s")
 _CLOSED = re.compile(r"\s*(?:[,.;:!?)…]|$)")
 _QUALIFIED = re.compile(r"\s(?:(?:de|du|des|qui|of|at|in|who)\b|d['’]|[\w-]+,)")
@@ -54,7 +55,8 @@ def is_apposed(text: str, uses: Sequence[Use], first: int, second: int) -> bool:
         return False
     if other.is_name and text[one.end : other.start].isspace():
         return "\n\n" not in text[one.end : other.start]
-    if not _COMMA.fullmatch(text, one.end, other.start) or one.role == context.VOCATIVE and one.is_name:
+    comma = _COMMA_AFTER_OFFICE if other.is_name else _COMMA
+    if not comma.fullmatch(text, one.end, other.start) or one.role == context.VOCATIVE:
         return False
     after = next((use for use in uses[second + 1 : second + 3] if not use.pronoun), None)
     if after and _LISTING.fullmatch(text, other.end, after.start):

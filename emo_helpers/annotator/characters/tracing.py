@@ -27,7 +27,7 @@ class Tracer:
         self.narrator = people[cast.narrator] if cast.narrator else Entity()
         self.imposed = {words: people[name] for words, name in cast.name_of.items()}
         proper = {words: self.imposed[words] for words in sorted(cast.proper) if nouns.name(words, lang).words}
-        self.named = names.group(uses, proper, lang)
+        self.named = names.group(uses, proper, lang) if any(use.is_name for use in uses) else {}
         self.holders = Holders()
         self.who: list[Entity | None] = []
         self.owned: list[tuple[int, int, Holder]] = []  # "ma mère" in speech: the mention, its owner, and a guess

@@ -119,9 +119,9 @@ class Lesson:
             if choice := _choice(rows, self.chains[use], map(chain_of.get, candidates)):
                 # Of "Léa" and "la fillette" only the latest is right: whether they are one is not this scorer's job.
                 found.append(Choice(rows, [row == choice.right.index(True) for row in range(len(rows))]))
-            if weights or not choice:
-                return ranking.SCORER.chances(rows, weights) if weights else [0.0]
-            return list(map(float, choice.right[:-1]))
+            if weights:
+                return ranking.SCORER.chances(rows, weights)
+            return list(map(float, choice.right[:-1])) if choice else [0.0] * len(candidates)
 
         tracer = Tracer(self.document.text, self.uses, self.document.lang, Cast.of(None), chances)
         families.merge(tracer)
@@ -180,6 +180,12 @@ def _slopes(weights: Weights, matrix: sparse.csr_array, right: np.ndarray, group
     return matrix.T @ (np.outer(errors, output) * (states > 0)), errors @ states
 
 
+def averaged(several: Sequence[Weights]) -> Weights:
+    """Return one wider scorer, whose score is the mean of several scorers'."""
+    vectors, outputs = zip(*several, strict=True)
+    return np.hstack(vectors), np.concatenate(outputs) / len(several)
+
+
 def learn(lessons: Sequence[Lesson]) -> dict[Scorer, Weights]:
     """Fit on the right answers. Then fit again, also where that first scorer's mistakes lead, to learn to recover."""
     pronouns = [choice for lesson in lessons if lesson.is_complete for choice in lesson.choices(None)[0]]
@@ -189,8 +195,8 @@ def learn(lessons: Sequence[Lesson]) -> dict[Scorer, Weights]:
         for gathered, choices in zip((pronouns, descriptions), lesson.choices(first), strict=True):
             gathered += choices * (1 if lesson.is_complete else PASSAGE_WEIGHT)
     return {
-        ranking.SCORER: fit(ranking.SCORER.size, pronouns),
-        merging.SCORER: fit(merging.SCORER.size, descriptions, hidden=16, epochs=10, decay=1.0),
+        ranking.SCORER: averaged([fit(ranking.SCORER.size, pronouns, hidden=20, seed=seed) for seed in range(2)]),
+        merging.SCORER: averaged([fit(merging.SCORER.size, descriptions, 16, 10, 1.0, seed) for seed in range(5)]),
     }
 
 
