@@ -237,7 +237,8 @@ def test_a_sheets_rows_are_texts_unless_a_column_joins_them(command):
         rows = as_records(command(f"profile a.csv --format csv {option}", sheet)[1])
         assert [row["row"] + row["classe"] + row["sentences"] for row in rows] == expected
     assert (rows[0]["élève"], rows[0]["text"]) == ("Zoé", "")
-    assert "emo_density" in command("profile b.csv --format csv", {"b.csv": "text,density\nIl pleut.,3\n"})[1]
+    (row,) = as_records(command("profile b.csv --format csv", {"b.csv": "text,words\nIl pleut.,?\n"})[1])
+    assert (row["words"], row["emo_words"], row["sentences"]) == ("?", "2", "1")
 
 
 def test_a_profile_is_no_page_and_never_replaces_its_input(command):

@@ -83,8 +83,8 @@ def rows(results: Results, by: str, headers: Sequence[Sequence[str] | None], emo
     for total, shares in _SHARES.items():
         ours += [total, *(name for share in shares for name in (share, f"{share}_count"))]
     ours += ["variety", *emotions, "warning"]
-    start = prefix([*places, *ours], theirs)
-    yield [*(start + name for name in places), *(name for name, _ in theirs), *(start + name for name in ours)]
+    before, after = ([prefix([name], theirs) + name for name in names] for names in (places, ours))
+    yield [*before, *(name for name, _ in theirs), *after]
     for line in lines(results, by):
         item, values = line.item, line.about | _values(line.measures) | {"warning": line.warning}
         own = dict(zip(numbered(item.sheet.header), item.row, strict=True)) if item.sheet and item.row else {}
