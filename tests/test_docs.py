@@ -13,7 +13,8 @@ from emo_helpers.lab.report import pages, papers, scorecard
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/usage.md", "docs/files.md", "docs/adapting.md", "docs/training.md"]
+    "page",
+    ["README.md", "docs/usage.md", "docs/files.md", "docs/adapting.md", "docs/training.md", "docs/characters.md"],
 )
 def test_a_pages_examples_run(page, root, tmp_path, python):
     (tmp_path / "essays").mkdir()

@@ -145,7 +145,7 @@ def test_a_readers_english_file_is_profiled_and_changes_no_tracked_file(no_corpo
     assert finished.returncode == 0, finished.stderr
     (table,) = (tmp_path / path.stem).glob("my-story-txt-*/who-feels-what*.csv")
     assert table.read_text("utf-8-sig").split() == [",joy,fear", "Tom,1,0", "Ann,0,1"]
-    assert (tmp_path / path.stem / "10_profiles_en.pdf").exists()
+    assert (table.parent / "10_characters_en.pdf").exists()
     assert tracked_files() == before
 
 

@@ -137,7 +137,7 @@ def test_french_speech_and_paragraphs_are_carried_over_from_another_copy():
 
 def test_a_pdnc_novel_has_speakers_and_teaches_nothing():
     characters = "Main Name,Aliases\n_group,[]\nNell Hob,\"{'Nell', 'Miss Hob'}\"\n"
-    speech = 'quoteByteSpans,speaker\n"[[27, 30]]",_group\n"[[1, 4], [18, 23]]",Nell Hob\n'
+    speech = 'quoteByteSpans,speaker\n"[[27, 30]]",_group\n"[[1, 4], [18, 23]]",Miss Hob\n'
     work = pdnc.parse("mill", '"Up," said Nell, "quick!" "No."', characters, speech)
     assert work.names == [("Nell Hob", "Miss Hob", "Nell")]
     assert work.quotations == [(((1, 4), (18, 23)), 0), (((27, 30),), None)]

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.splitting import split
 from emo_helpers.document import Character, Document, Experiencer, Feeling, Quote, Sentence, Unit
-from emo_helpers.lab.characters import coreference, matching, nearest, scoring
+from emo_helpers.errors import EmoError
+from emo_helpers.lab.characters import coreference, matching, measuring, nearest, picture, scoring
 from emo_helpers.lab.data import marked, model_labelled, public
 from emo_helpers.lab.data.works import Flat, Quotation, Reference, Work
 
@@ -64,6 +65,9 @@ def figures(counts):
         ("Mrs. Bennet", "Jane Bennet", False),
         ("le père", "père Goriot", False),
         ("Jean", "Jean-Michel", False),
+        ("Paul", "la mère de Paul", False),
+        ("Nell", "Nell's sister", False),
+        ("Lanty", "le comte de Lanty", True),
     ],
 )
 def test_names_are_alike_only_if_one_shortens_the_other(first, second, alike):
@@ -71,7 +75,7 @@ def test_names_are_alike_only_if_one_shortens_the_other(first, second, alike):
 
 
 def test_what_counts_as_a_name():
-    assert all(map(matching.is_named, ["Léa", "Mme de la Tour", "l'oncle Max", "miss Hob", "the White Rabbit"]))
+    assert all(map(matching.is_named, ["Léa (2)", "Mme de la Tour", "l'oncle Max", "miss Hob", "the White Rabbit"]))
     others = ["writer", "Maman", "La directrice", "les gens de Lyon", "the people in Leeds", "Léa et Tom", "M. le curé"]
     assert not any(map(matching.is_named, others))
 
@@ -172,3 +176,30 @@ def test_the_rule_takes_the_last_name_of_a_gender_and_the_nearest_speaker():
     assert lea.mentions == [at("Léa"), at("Elle"), at("J'"), at("Léa", 1)]
     assert tom.mentions == [at("Tom"), at("Il"), at("Il", 1)]
     assert (found.quotes, lea.feelings) == ([Quote(*SPEECH, 0)], [Feeling(1, "joy")])
+
+
+def test_the_command_stores_counts_and_no_text_and_other_weights_are_refused(monkeypatch, tmp_path):
+    toy = measuring.Corpus(lambda _: [work()], (measuring.PRONOUNS, measuring.SPEAKERS, measuring.COREFERENCE))
+    monkeypatch.setitem(measuring.CORPORA, "fr", {"toy": toy})
+    shown = measuring.store({"fr": "fr"}, "validation", tmp_path).set_index("measure")
+    assert shown["items"].to_dict() == {"il and elle": "2", "speakers": "1", "coreference": "8"}
+    assert set(shown.loc["speakers", list(measuring.SYSTEMS)]) == {"1.00 [1.00, 1.00]"}
+    assert "Léa" not in (tmp_path / "counts.csv").read_text("utf-8")
+    monkeypatch.setattr(measuring, "stored_in", lambda: tmp_path)
+    with pytest.raises(EmoError, match="not those of the bundled weights"):
+        measuring.stored()
+
+
+def test_the_published_counts_are_those_of_the_bundled_weights_on_test():
+    assert set(measuring.stored()["split"]) == {"test"}
+
+
+def test_the_picture_puts_each_feeling_on_its_characters_line():
+    found = document(
+        who("Léa", at("Léa"), feels=[(1, "joy")]), who("Tom", at("Tom"), feels=[(2, "sadness")]), who("Zoé")
+    )
+    (axes,) = picture.timeline(found).axes
+    drawn = {line.get_label(): line.get_xydata().tolist() for line in axes.lines}
+    assert (drawn["_joy"], drawn["_sadness"]) == ([[1, 0]], [[2, 1]])
+    assert [words.get_text() for words in axes.texts] == ["joy", "sadness"]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["Léa", "Tom"]

@@ -26,6 +26,7 @@ from emo_helpers.lab.characters import nearest, scoring
 from emo_helpers.lab.data import litbank, litbank_fr, model_labelled, pdnc
 from emo_helpers.lab.identity import digest
 
+COMMAND = "EMO_PUBLISH=1 python -m emo_helpers.lab.characters.measuring test"
 OURS, RULE = SYSTEMS = "annotator", "nearest name"
 PRONOUNS, SPEAKERS, FEELINGS, COREFERENCE = "il and elle", "speakers", "who feels what", "coreference"
 WITHOUT_OTHER = f"{FEELINGS}, without other"
@@ -121,6 +122,16 @@ def table(counts: pd.DataFrame) -> pd.DataFrame:
     return ours[["items"]].join(words).fillna(metrics.MISSING)
 
 
+def by_work(counts: pd.DataFrame) -> pd.DataFrame:
+    """Return the share that is right in each long work: French pronouns, and the speakers of PDNC."""
+    own = counts[(counts["measure"] == PRONOUNS) | (counts["corpus"] == "PDNC")]
+    sums = own.groupby(["system", "measure", "work"])[["found", "reference", "predicted"]].sum()
+    shares = (sums["found"] / sums["reference"]).unstack("system")[list(SYSTEMS)].rename_axis(columns=None)
+    ours = sums.loc[OURS]
+    shares.insert(0, "items", ours["reference"].astype(int))
+    return shares.assign(**{f"{OURS}, when it answers": ours["found"] / ours["predicted"]})
+
+
 def stored_in() -> Path:
     """Return the folder of the published counts."""
     return paths.project_root() / "results" / "characters"
@@ -132,15 +143,22 @@ def weights(model: str | Path) -> str:
 
 
 def stored() -> pd.DataFrame:
-    """Return the published counts, with the hash of the `weights` that gave each."""
-    return pd.read_csv(stored_in() / "counts.csv", dtype={"work": str, "weights": str})
+    """Return the published counts, unless other weights than the bundled ones gave them."""
+    counts = _read(stored_in())
+    if any(set(counts.loc[counts["lang"] == lang, "weights"]) != {weights(lang)} for lang in LANGUAGES):
+        raise EmoError(f"The stored counts are not those of the bundled weights. Make them again with `{COMMAND}`.")
+    return counts
+
+
+def _read(into: Path) -> pd.DataFrame:
+    return pd.read_csv(into / "counts.csv", dtype={"work": str, "weights": str})
 
 
 def store(models: Mapping[str, str | Path], split: str, into: Path) -> pd.DataFrame:
     """Count for each language's model, and write the counts and their table. The other language's counts are kept."""
     parts = [count(folder.load(model), split).assign(weights=weights(model)) for model in models.values()]
     if (into / "counts.csv").exists():
-        earlier = pd.read_csv(into / "counts.csv", dtype={"work": str, "weights": str})
+        earlier = _read(into)
         parts.append(earlier[~earlier["lang"].isin(list(models)) & (earlier["split"] == split)])
     counts = pd.concat(parts).sort_values("lang", ascending=False, kind="stable")
     shown = table(counts).reset_index()

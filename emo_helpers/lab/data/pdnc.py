@@ -23,7 +23,8 @@ def parse(name: str, text: str, characters: str, speech: str) -> Work:
     """Read a novel from its three files. A speaker whose name starts with an underscore is unknown."""
     people = [row for row in csv.DictReader(StringIO(characters)) if not row["Main Name"].startswith("_")]
     names = [tuple(dict.fromkeys([row["Main Name"], *sorted(literal_eval(row["Aliases"]))])) for row in people]
-    chains = {row["Main Name"]: chain for chain, row in enumerate(people)}
+    chains = {alias: chain for chain, known in enumerate(names) for alias in known}  # some speakers go by an alias
+    chains |= {known[0]: chain for chain, known in enumerate(names)}
     quotations = [
         Quotation(tuple((start, end) for start, end in literal_eval(row["quoteByteSpans"])), chains.get(row["speaker"]))
         for row in csv.DictReader(StringIO(speech))

@@ -15,7 +15,6 @@ from matplotlib.ticker import FixedLocator, LogFormatter
 from emo_helpers.lab.runs import Run
 from emo_helpers.labels import TASKS
 from emo_helpers.metrics import MISSING, OWN
-from emo_helpers.reports.complexity import Stretch
 
 _COLOURS = {"single-pass": "C2", "joint": "C2", "annotator": "grey", "tuned": "C9"}
 # Used, where installed, for the characters of a label that DejaVu Sans lacks.
@@ -162,18 +161,6 @@ def accuracy_by_speed(points: pd.DataFrame) -> Figure:
         axes.annotate(words, (speed[name], value), xytext=shift, textcoords="offset points", fontsize=7, ha=side)
     axes.set(xscale="log", xlabel="sentences a second", ylabel="mean macro-F1 of tasks A to D")
     axes.margins(x=0.15, y=0.15)
-    legend_below(figure)
-    return figure
-
-
-def arc(stretches: Sequence[Stretch]) -> Figure:
-    """Draw the shares of emotional, positive and negative sentences along a text."""
-    figure, (axes,) = panels(size=(8, 3.2))
-    places = np.arange(len(stretches)) + 1
-    axes.bar(places, [part.emotional for part in stretches], color="0.85", label="emotional")
-    for name, line, colour in (("positive", "^--", "C0"), ("negative", "v:", "C3")):
-        axes.plot(places, [getattr(part, name) for part in stretches], line, color=colour, label=name)
-    axes.set(xticks=places, xlabel="part of the text", ylim=(-0.05, 1.05), ylabel="share of its sentences")
     legend_below(figure)
     return figure
 
