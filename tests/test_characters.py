@@ -180,6 +180,11 @@ def test_one_persons_mother_is_one_character_and_anothers_is_not():
     assert two["Ma mère"] == two["Ma mère (Tom)"] == ["Ma mère"]
 
 
+def test_maman_is_who_answers():
+    found = read("— Viens, [maman] ! crie [Léa|f].\n— Me voilà, répond [Mme Roux].\n[Léa|f] embrasse [sa mère].")
+    assert words_of(found)["Mme Roux"] == ["maman", "Me", "Mme Roux", "sa mère"]
+
+
 def test_je_is_the_speaker_and_tu_the_one_spoken_to():
     found = read("— Je te cherche, dit [Léa|f].\n— Tu me déranges, répond [Tom|m].")
     assert words_of(found) == {"Léa": ["Je", "Léa", "Tu"], "Tom": ["te", "me", "Tom"]}

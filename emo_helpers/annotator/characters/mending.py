@@ -159,7 +159,9 @@ class _Mender:
             yield Mention(tokens[first].start(), end, "name", tagged.gender, tagged.plural)
 
     def _without_tail(self, tokens: list[_Token]) -> list[_Token]:
-        """Take off a word that trails a name, as in "said Mr. Barlow coolly"."""
+        """Take off a word that trails a name, as in "said Mr. Barlow coolly", or a comma."""
+        while tokens and tokens[-1].group() in _LISTING:
+            tokens = tokens[:-1]
         words = [token.group() for token in tokens]
         if len(words) < 2 or not words[-1].islower() or not words[-2].istitle() or nouns.is_noun(words[-1]):
             return tokens

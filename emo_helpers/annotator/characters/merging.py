@@ -123,8 +123,8 @@ def _question(entity: Entity, line: _Line, places: dict[Entity, list[int]], lang
 
     def fits(other: Entity) -> bool:
         least = max(1 if is_general else WELL_KNOWN, 1 if other.named else size + 1)
-        if read.kind == nouns.PARENT and other.named == 1:
-            return False  # parents go by "Mme Roux" rather than "Anne"
+        if read.kind == nouns.PARENT and other.named != 2 and read.head not in other.heads:
+            return False  # a parent is "Mme Roux" rather than "Anne", or anyone else's description
         return len(places[other]) >= least and entity.lean * other.lean > -SURE and other not in entity.owners
 
     sampled = described[:: len(described) // _SAMPLES + 1]

@@ -1,9 +1,9 @@
 """Find who speaks and to whom, and so whom "je" and "tu" stand for in speech."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from emo_helpers.annotator.characters import context, speakers
+from emo_helpers.annotator.characters import context, nouns, speakers
 from emo_helpers.annotator.characters.entities import LEAN, Entity
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.quotes import Speech
@@ -43,6 +43,7 @@ def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) ->
     saying = list(map(_root, saying))
     partners = [_partner(speech, saying, quote) for quote in range(len(speech))]
     _name_narrator(tracer, saying, partners)
+    _name_parents(tracer, partners)
     for index, use in enumerate(tracer.uses):
         if use.quote is not None and not use.plural:
             addressee = people.get(voices[use.quote].addressee) or partners[use.quote]
@@ -84,6 +85,20 @@ def _partner(speech: Sequence[Speech], saying: Sequence[Entity | None], quote: i
     if len({*before[:2], *after[:1]} - {None}) > 1 and before[:1] != after[:1]:
         return None
     return next(iter(before + after), None)
+
+
+def _name_parents(tracer: Tracer, partners: Sequence[Entity | None]) -> None:
+    """Take "maman" for the "Mme Roux" who is mostly being spoken to when she is called."""
+    answering: dict[Entity, Counter[Entity]] = defaultdict(Counter)
+    for index, use in enumerate(tracer.uses):
+        if use.role == context.VOCATIVE and use.description and use.description.kind == nouns.PARENT:
+            parent, partner = tracer.at(index), partners[use.turn]
+            if parent and partner and partner is not parent and partner.lean * parent.lean >= 0:
+                answering[parent][partner] += 1
+    for parent, counts in answering.items():
+        ((partner, count),) = counts.most_common(1)
+        if 2 * count > counts.total() and partner.named and (count > 2 or partner.named == 2):
+            tracer.merge(partner.root, parent.root)
 
 
 def _name_narrator(tracer: Tracer, saying: Sequence[Entity | None], partners: Sequence[Entity | None]) -> None:
