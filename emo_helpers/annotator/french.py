@@ -46,7 +46,6 @@ class French:
     choose_labels = staticmethod(choose_labels)
 
     def __init__(self, first_edition: bool = False) -> None:
-        self.first_edition = first_edition
         of_units = (*MODES, *CATEGORIES) if first_edition else (*MODES, *CATEGORIES, DENIED)
         self.TAGS = of_units if first_edition else (*of_units, *mentions.TAGS)
         self.tagging = Tagging({name: column for column, name in enumerate(of_units)}, CATEGORIES, _LOOSE)
@@ -69,7 +68,7 @@ class French:
             return []
         tagged = Tagged(text, readings, self.tagging, thresholds)
         found = [
-            Found(span, None, ["other"], None if self.first_edition else tagged.who(tokens))
+            Found(span, None, ["other"], None if self.tagging.is_first_edition else tagged.who(tokens))
             for tokens, span in (tagged.stretches("other") if "other" in on else ())
         ]
         named = [category for category in CATEGORIES if category in on and category != "other"]

@@ -18,6 +18,7 @@ UNIT_EDGE = 0.3  # a unit spreads over the words that score this share of the se
 UNIT_PEAK = 0.85  # and its own best word must score this share
 DENIED_UNIT = 0.25  # a denied unit has no sentence label to vouch for it: its words must score this much
 MENTION_EDGE = 0.3
+ELSEWHERE = 0.3  # what a link into another sentence is worth
 
 Who = Span | str | None
 Stretch = tuple[np.ndarray, Span]  # some words' tokens, and their place in the text
@@ -42,6 +43,10 @@ class Tagging:
     categories: tuple[str, ...]
     loose: re.Pattern[str]  # words that end no unit
 
+    @property
+    def is_first_edition(self) -> bool:
+        return DENIED not in self.columns
+
     @cached_property
     def category_columns(self) -> list[int]:
         return [self.columns[name] for name in self.categories]
@@ -54,7 +59,7 @@ class Tagged:
         self.text, self.readings, self.tagging = text, readings, tagging
         self.tags = self._as_read = readings[0].tags if len(readings) == 1 else np.vstack([r.tags for r in readings])
         self.denied: list[Found] = []
-        if DENIED in tagging.columns and DENIED in thresholds:
+        if not tagging.is_first_edition and DENIED in thresholds:
             self._set_denials_apart(thresholds[DENIED])
 
     @cached_property
@@ -67,6 +72,8 @@ class Tagged:
     def _stretch(self, first: int, last: int) -> Stretch:
         while last > first and self.tagging.loose.fullmatch(self.text[slice(*self.words[last][1])]):
             last -= 1
+        while first < last and not self.tagging.is_first_edition and self.text[self.words[first][1][0]] in ",;:.":
+            first += 1
         tokens, spans = zip(*self.words[first : last + 1], strict=True)
         return np.concatenate(tokens), (spans[0][0], spans[-1][1])
 
@@ -128,6 +135,9 @@ class Tagged:
             tokens = tokens - len(reading.links)
         links = reading.links[tokens[tokens < len(reading.links)]].mean(axis=0)
         unnamed, pointed = links[: len(UNNAMED)], links[len(UNNAMED) :]
+        if not self.tagging.is_first_edition:
+            start, end = reading.segment.sentence
+            pointed = pointed * np.where((reading.window[:, 1] > start) & (reading.window[:, 0] < end), 1, ELSEWHERE)
         candidates: list[tuple[float, Who]] = list(zip(unnamed.tolist(), UNNAMED, strict=True))
         if unnamed.max() < pointed.sum() and (words := window_words(self.text, reading)):
             masses = totals(words, pointed)
