@@ -126,14 +126,38 @@ def test_variants_are_learned_from_the_teachers_alone(trained, tmp_path, monkeyp
     curve = learning.train(recipe, *SAMPLE, tmp_path, teachers=[trained]).provenance["curve"]
     assert np.isfinite([point["loss"] for point in curve]).all()
 
+
+def test_a_student_with_other_tokens_is_taught_labels_tags_and_links(trained, camembert):
+    task, teacher = French(*SAMPLE), Model.open(trained).annotator
+    student = Model.fresh(replace(SHORT, encoder=camembert.name, common_words=500), task).annotator
+    sources = [source for source, _ in task.lessons(teacher)][:4]
+    lessons = [(source, examples.blank(student, source)) for source in sources]
+    teaching.teach(lessons, [trained, trained], task, bfloat16=False)
+    agreeing = []
+    for (source, text), (_, readings) in zip(lessons, teacher.read(sources), strict=True):
+        for example, reading in zip(text, readings, strict=True):
+            assert not example.is_labelled
+            np.testing.assert_allclose(example.labels[1], reading.scores, atol=1e-4)
+            # Either kind of token ends a sentence with its last character.
+            np.testing.assert_allclose(example.tags[1, -1, :16], reading.tags[-1, :16], atol=1e-3)
+        document = teacher.annotate([source.text[slice(*span)] for span in source.sentences])
+        theirs = {who.text for who in document.experiencers}
+        taught = [who for example in text for _, who in example.links if isinstance(who, tuple)]
+        agreeing += [source.text[slice(*who)] in theirs for who in taught]
+    assert len(agreeing) > 5 and np.mean(agreeing) > 0.9
+
+
+def test_strangers_in_a_row_keep_their_own_experiencers(trained):
     model = Model.open(trained)
-    source = Source.of("Léa sanglote.")
-    lesson = (source, examples.blank(model.annotator, source, np.nan))
-    teaching.teach([lesson], [model, model], tmp_path, bfloat16=False)
-    (example,) = lesson[1]
-    assert not example.is_labelled and not np.isnan(example.tags[1]).any()
-    expected = list(model.annotator.annotate(source.text).sentences[0].scores.values())
-    np.testing.assert_allclose(example.labels[1], expected, atol=1e-4)
+    task = French(
+        *written.parse("= train a\nNour [rit|behavioral|joy|Nour].\n= train b\nLéa [rit|behavioral|joy|Léa].")
+    )
+    texts = [text for _, text in task.lessons(model.annotator)]
+    (window,) = windows.pack(batches.in_a_row(texts), model.annotator.layout)
+    first, second = (
+        target[3:].nonzero().flatten().tolist() for target in batches.collate([window], model).link_targets
+    )
+    assert [first[0], second[0]] == [place.start for place in window.places()] and first[-1] < second[0]
 
 
 def test_bfloat16_reads_like_float32_and_leaves_the_weights_whole(trained, toy):
@@ -162,18 +186,6 @@ def test_a_folder_is_not_resumed_after_its_supplement_or_its_units_were_edited(t
     edit(monkeypatch, "supplement", "|labeled|", "|suggested|")
     with pytest.raises(EmoError, match="other settings or data"):
         learning.train(recipe, corpus, units, tmp_path)
-
-
-def test_a_training_folder_of_0_2_0_opens_and_resumes(trained, tmp_path):
-    folder = shutil.copytree(trained, tmp_path / "older")
-    saved, settings = torch.load(folder / "checkpoint.pt"), json.loads((folder / "settings.json").read_text("utf-8"))
-    for provenance in (saved["state"]["settings"], settings["provenance"]):
-        provenance["recipe"]["overlap"] = 0
-        del provenance["inputs"]
-    torch.save(saved, folder / "checkpoint.pt")
-    (folder / "settings.json").write_text(json.dumps(settings | {"format_version": 2}), "utf-8")
-    opened = Model.open(folder).annotator.annotate("Léa sanglote.")
-    assert learning.train(learning.TINY, *SAMPLE, folder).annotator.annotate("Léa sanglote.") == opened
 
 
 def test_training_without_units_says_what_is_missing(tmp_path):

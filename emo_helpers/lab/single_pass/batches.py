@@ -11,11 +11,14 @@ import torch
 
 from emo_helpers.annotator import windows
 from emo_helpers.annotator.units import UNNAMED
-from emo_helpers.annotator.windows import Layout, Window
+from emo_helpers.annotator.windows import Layout, Segment, Window
 from emo_helpers.lab.single_pass.examples import Example, Lesson, touching
 from emo_helpers.lab.single_pass.model import Model
 from emo_helpers.lab.single_pass.recipes import Recipe
 from emo_helpers.lab.training.loop import device, token_batches
+
+SHORT_TEXT = 3  # sentences
+STRANGERS = 6  # short texts in a row
 
 
 @dataclass(frozen=True)
@@ -41,20 +44,48 @@ class Course(NamedTuple):
     neutral_share: float = 1.0
 
 
-def _drawn(course: Course, layout: Layout, alone_share: float, rng: np.random.Generator) -> Iterator[Window]:
+def _drawn(course: Course, layout: Layout, recipe: Recipe, rng: np.random.Generator) -> Iterator[Window]:
+    strangers = []
     for (_, text), done in product(course.lessons, range(ceil(course.passes))):
-        is_whole = not text or text[0].shares_labels
-        shape = layout if is_whole or rng.random() >= alone_share else replace(layout, context=False)
-        needed = {example.number for example in text if example.is_emotional or not example.is_labelled}
+        chance, is_whole = min(course.passes - done, 1), not text or text[0].shares_labels
+        if (
+            recipe.strangers_share
+            and not is_whole
+            and len(text) <= SHORT_TEXT
+            and rng.random() < recipe.strangers_share
+        ):
+            strangers += [text] * (rng.random() < chance)
+            continue
+        shape = layout if is_whole or rng.random() >= recipe.alone_share else replace(layout, context=False)
         for window in windows.pack(text, shape, None if is_whole else int(rng.integers(1, layout.size + 1))):
-            share = 1 if any(part.number in needed for part in window.segments) else course.neutral_share
-            if rng.random() < share * min(course.passes - done, 1):
+            is_needed = course.neutral_share == 1 or any(map(_is_needed, window.segments))
+            if rng.random() < chance * (1 if is_needed else course.neutral_share):
                 yield window
+    order = rng.permutation(len(strangers))
+    for first in range(0, len(order), STRANGERS):
+        yield from windows.pack(in_a_row([strangers[i] for i in order[first : first + STRANGERS]]), layout)
+
+
+def _is_needed(segment: Segment) -> bool:
+    assert isinstance(segment, Example)
+    return segment.is_emotional or not segment.is_labelled
+
+
+def in_a_row(texts: Sequence[Sequence[Example]]) -> Iterator[Example]:
+    """Yield the examples of unrelated texts as if they were one text. Each keeps the targets that it has alone."""
+    shift = 0
+    for text in texts:
+        for one in text:
+            links = [
+                (unit, (who[0] + shift, who[1] + shift) if isinstance(who, tuple) else who) for unit, who in one.links
+            ]
+            yield replace(one, offsets=one.offsets + shift, links=links)
+        shift += text[-1].sentence[1] + 1
 
 
 def epoch(courses: Sequence[Course], layout: Layout, recipe: Recipe, rng: np.random.Generator) -> list[list[Window]]:
     """Draw one epoch. Each reading of a text cuts it at new places."""
-    cut = [window for course in courses for window in _drawn(course, layout, recipe.alone_share, rng)]
+    cut = [window for course in courses for window in _drawn(course, layout, recipe, rng)]
     batches = token_batches(list(map(len, cut)), recipe.windows_per_step * layout.size, rng)
     return [[cut[i] for i in batch] for batch in batches]
 

@@ -68,7 +68,12 @@ class English:
             for number in np.flatnonzero(examples.touching(spans, example.sentence)).tolist():
                 _teach_rating(example, marked.ratings[number].shares)
         targets.teach_people(built, marked)
-        return source, [replace(example, shares_labels=len(spans) == 1) for example in built]
+        return source, [replace(example, shares_labels=len(spans) == 1 < len(built)) for example in built]
+
+    def forget_unlearned(self, labels: np.ndarray, tags: np.ndarray) -> None:
+        targets.forget_unlearned(tags, Scheme.tagging)
+        labels[labels[:, 0] < targets.LEARNED, OF_WRITER] = np.nan
+        tags[tags[:, 1] < targets.LEARNED, OF_MENTION] = np.nan
 
     def weights(self) -> Weights:
         flags = label_flags(part(self.texts, "train"))
@@ -123,7 +128,7 @@ def _lesson(text: Text, student: Annotator) -> Lesson:
         felt = [_targets(person, text)[:, : len(CATEGORIES)] for person in everyone]
         best = np.max([np.zeros((2, len(CATEGORIES))), *felt], axis=0)
         example.labels[:, _OF_SENTENCE] = np.column_stack([best.max(axis=1), best])
-    return source, [replace(example, shares_labels=text.writer_at is None) for example in built]
+    return source, [replace(example, shares_labels=text.writer_at is None and len(built) > 1) for example in built]
 
 
 def _teach_experiencers(example: Example, text: Text, writer: Person | None) -> None:

@@ -74,6 +74,9 @@ class Task(Protocol):
     def lesson(self, marked: Marked, student: Annotator) -> Lesson:
         """Turn a text of any other corpus into examples."""
 
+    def forget_unlearned(self, labels: np.ndarray, tags: np.ndarray) -> None:
+        """In a teacher's scores by segment and by token, set to NaN those that it had no reason to learn."""
+
     def weights(self) -> Weights:
         """Return the weights of the loss."""
 

@@ -94,6 +94,9 @@ class French:
         targets.teach_people(built, marked)
         return source, built
 
+    def forget_unlearned(self, labels: np.ndarray, tags: np.ndarray) -> None:
+        targets.forget_unlearned(tags, _TAGGING)
+
     def weights(self) -> Weights:
         positives = positive_weights(split_of(self.corpus, "train")[list(LABELS)], cap=50) ** 0.5
         of_units = positives[[*MODES, *CATEGORIES]].tolist()

@@ -6,18 +6,18 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from emo_helpers.annotator import folder as folders
 from emo_helpers.errors import EmoError
 from emo_helpers.lab.data.units import Units
 from emo_helpers.lab.identity import digest
-from emo_helpers.lab.single_pass import batches, examples, prose, teaching, variants
+from emo_helpers.lab.single_pass import batches, curriculum, prose, teaching
 from emo_helpers.lab.single_pass.examples import Task, Weights
 from emo_helpers.lab.single_pass.french import French
-from emo_helpers.lab.single_pass.model import Model
+from emo_helpers.lab.single_pass.model import WEIGHTS, Model
 from emo_helpers.lab.single_pass.network import Network
 from emo_helpers.lab.single_pass.recipes import TINY, Recipe
 from emo_helpers.lab.training.loop import Point, device, fit, has_bfloat16, warm_then_decay
@@ -46,35 +46,21 @@ def learn(
 
     A killed run goes on from its checkpoint. `teachers` and `start_from` are folders written by this function.
     """
-    if recipe.variants and not teachers:
-        raise EmoError("A recipe with variants needs a teacher to label them.")
+    if curriculum.needs_teachers(recipe) and not teachers:
+        raise EmoError("A recipe with variants or unlabelled prose needs a teacher to label them.")
     torch.manual_seed(seed)
     model = Model.fresh(recipe, task)
     annotator, network = model.annotator, model.network
     bfloat16 = network.bfloat16_products = recipe.bfloat16 and has_bfloat16()
-    earlier = {path: _compatible(path, model) for path in {*teachers, start_from} if path}
-    if any(earlier[path].annotator.first_edition for path in teachers):
-        raise EmoError("A teacher trained before format 4 lacks tags. Train it again, with itself as `start_from`.")
     provenance = model.provenance | {"recipe": asdict(recipe), "seed": seed, "data": task.data.fingerprints}
     provenance["inputs"] = {name: text and digest(text) for name, text in prose.inputs(recipe, task).items()}
-    provenance["teachers"] = [_without_curve(earlier[path]) for path in teachers]
     if start_from:
-        provenance["started_from"] = _without_curve(earlier[start_from])
-        network.inherit(earlier[start_from].network)
-    lessons, supplement = list(task.lessons(annotator)), list(task.supplement(annotator, recipe.supplement))
-    similar = variants.neighbours(Model.fresh(replace(recipe, layers=None), task)) if recipe.variants else {}
-    copies = []
-    for number in range(recipe.variants):
-        rng = np.random.default_rng([seed, number])
-        sources = variants.reworded([*lessons, *supplement], similar, recipe.neutral_share, rng)
-        copies.append([(source, examples.blank(annotator, source)) for source in sources])
-    for some in [lessons, *copies] if teachers else []:
-        teaching.teach(some, [earlier[path] for path in teachers], folder, bfloat16)
-    shares = [(lessons, recipe.passes), (supplement, recipe.supplement_share)]
-    shares += [(some, 1 / len(copies)) for some in copies]
-    courses = [batches.Course(some, passes, recipe.neutral_share) for some, passes in shares]
-    for name, passes in recipe.prose.items():
-        courses.append(batches.Course([task.lesson(text, annotator) for text in prose.load(name, task.lang)], passes))
+        provenance["started_from"] = _provenance(start_from)
+        network.inherit(_compatible(start_from, model).network)
+    courses = curriculum.courses(recipe, task, annotator, seed)
+    if teachers:
+        teaching.teach([lesson for course in courses for lesson in course.lessons], teachers, task, bfloat16)
+    provenance["teachers"] = [_provenance(path) for path in teachers]
 
     calibrated = cache(lambda: task.calibrate(model.for_reading(bfloat16).annotator))
 
@@ -103,8 +89,9 @@ def learn(
     return trained
 
 
-def _without_curve(model: Model) -> dict[str, Any]:
-    return {name: value for name, value in model.provenance.items() if name != "curve"}
+def _provenance(folder: Path) -> dict[str, Any]:
+    with folders.opening(folder, WEIGHTS) as settings:
+        return {name: value for name, value in settings["provenance"].items() if name != "curve"}
 
 
 def _compatible(folder: Path, student: Model) -> Model:
@@ -118,7 +105,6 @@ def _compatible(folder: Path, student: Model) -> Model:
             raise EmoError(f"The model in {folder} has another vocabulary than this recipe gives.")
         # Word embeddings are frozen, so both tables are rows of the same encoder's.
         other.network.encoder.set_input_embeddings(student.network.encoder.get_input_embeddings())
-        return replace(other, annotator=replace(theirs, tokenizer=ours.tokenizer))
     return other
 
 
@@ -160,7 +146,7 @@ class Loss:
         outputs = self.network(batch.ids, batch.members, batch.mask)
         is_sentence, tokens = batch.members.any(dim=2), batch.mask.sum()
         best = outputs["sentences"].masked_fill(~is_sentence[..., None], -1e4).amax(dim=1, keepdim=True)
-        is_shared = batch.together[:, None, None] & (batch.labels[1] > 0)
+        is_shared = batch.together[:, None, None] & (batch.labels[1] > 0) & ~batch.labels[0].isnan()
         sentences = self._both(torch.where(is_shared, best, outputs["sentences"]), batch.labels, "label")
         pointed = torch.einsum("ut,utl->ul", batch.link_tokens, outputs["links"].log_softmax(-1)[batch.link_windows])
         return (

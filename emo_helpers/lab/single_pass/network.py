@@ -71,6 +71,12 @@ class Network(nn.Module):
         return torch.cat([unnamed, pointed], dim=-1)
 
 
+def as_probabilities(logits: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """Turn a network's outputs into scores from 0 to 1."""
+    outputs = logits | {name: logits[name].sigmoid() for name in ("sentences", "tags")}
+    return outputs | ({"links": outputs["links"].softmax(dim=-1)} if "links" in outputs else {})
+
+
 class Probabilities(nn.Module):
     """The network as the annotator sees it, and as it is exported."""
 
@@ -79,9 +85,7 @@ class Probabilities(nn.Module):
         self.network = network
 
     def forward(self, ids: torch.Tensor, members: torch.Tensor) -> dict[str, torch.Tensor]:
-        outputs = self.network(ids, members)
-        outputs |= {name: outputs[name].sigmoid() for name in ("sentences", "tags")}
-        return outputs | ({"links": outputs["links"].softmax(dim=-1)} if "links" in outputs else {})
+        return as_probabilities(self.network(ids, members))
 
     @torch.no_grad()
     def read(self, ids: np.ndarray, members: np.ndarray) -> dict[str, np.ndarray]:

@@ -4,20 +4,20 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate
 
 from numpy.random import RandomState
 
-from emo_helpers.annotator.splitting import Span
+from emo_helpers.annotator.pipeline import Source
 from emo_helpers.errors import EmoError
-from emo_helpers.lab.data import alm, goemotions, litbank, litbank_fr, model_labelled, written
+from emo_helpers.lab.data import alm, goemotions, litbank, litbank_fr, model_labelled, public, written
 from emo_helpers.lab.data.marked import Marked
 from emo_helpers.lab.single_pass.examples import Task
 from emo_helpers.lab.single_pass.recipes import Recipe
 
-SHORT_TEXT = 3  # sentences
 MOST_OF_A_WORK = 500  # sentences; three whole novels would outweigh the other French works
-STRANGERS = 6  # short texts in a row
+PASSAGE = 40  # sentences
+LONE_SENTENCES = 60_000
+_NOVELS, _LONE = ("fiction", "children's fiction"), "lone sentences"
 
 
 @cache
@@ -38,27 +38,25 @@ def careless(marked: Marked) -> Marked:
     return replace(marked, text=marked.text.translate(plain))
 
 
-def joined(texts: Sequence[Marked]) -> Marked:
-    """Return texts that mark units as one text, a line each."""
-
-    def moved(span: Span, shift: int) -> Span:
-        return span[0] + shift, span[1] + shift
-
-    placed = list(zip(texts, accumulate((len(one.text) + 1 for one in texts), initial=0), strict=False))
-    units = [
-        unit._replace(span=moved(unit.span, shift), experiencer=moved(who, shift) if isinstance(who, tuple) else who)
-        for one, shift in placed
-        for unit in one.units or ()
-        for who in [unit.experiencer]
-    ]
-    sentences = [moved(span, shift) for one, shift in placed for span in one.sentences]
-    return Marked("\n".join(one.text for one in texts), sentences, units=units)
+def _unlabelled(lang: str, wanted: Callable[[str], bool]) -> Iterator[Marked]:
+    """Yield the training works of some kinds, in passages."""
+    for file in public.files(lang).values():
+        if file.split == "train" and wanted(file.kind):
+            text = public.read(file).text
+            sentences = Source.of(text, lang).sentences
+            for first in range(0, len(sentences), PASSAGE):
+                (start, _), *_ = some = sentences[first : first + PASSAGE]
+                yield Marked(text[start : some[-1][1]], [(left - start, right - start) for left, right in some])
 
 
-def _strangers(lang: str) -> Iterator[Marked]:
-    short = [one for one in _labelled(lang) + _everyday(lang) if len(one.sentences) <= SHORT_TEXT]
-    order = RandomState(0).permutation(len(short))
-    return (joined([short[i] for i in order[first : first + STRANGERS]]) for first in range(0, len(order), STRANGERS))
+def _tatoeba(lang: str) -> Iterator[Marked]:
+    """Yield lone sentences. A third are written as in a hasty message."""
+    (file,) = (one for one in public.files(lang).values() if one.kind == _LONE)
+    lines = sorted(set(filter(None, public.read(file).text.split("\n"))))
+    for number, i in enumerate(RandomState(0).permutation(len(lines))[:LONE_SENTENCES]):
+        line = lines[i] if number % 3 else lines[i].removesuffix(".")
+        marked = Marked(line, [(0, len(line))])
+        yield marked if number % 3 else careless(marked)
 
 
 def _litbank(lang: str) -> Iterator[Marked]:
@@ -66,12 +64,17 @@ def _litbank(lang: str) -> Iterator[Marked]:
     return (replace(work.marked(), sentences=work.sentences[:MOST_OF_A_WORK]) for work in works)
 
 
+UNLABELLED: dict[str, Callable[[str], Iterator[Marked]]] = {
+    "novels": lambda lang: _unlabelled(lang, lambda kind: kind in _NOVELS),
+    "modern": lambda lang: _unlabelled(lang, lambda kind: kind not in (*_NOVELS, _LONE)),
+    "tatoeba": _tatoeba,
+}
 _BOTH: dict[str, Callable[[str], Sequence[Marked] | Iterator[Marked]]] = {
     "model-labelled": _labelled,
     "everyday": _everyday,
     "careless": lambda lang: map(careless, _labelled(lang) + _everyday(lang)),
-    "strangers": _strangers,
     "litbank": _litbank,
+    **UNLABELLED,
 }
 _SOURCES = {
     "fr": _BOTH,

@@ -29,6 +29,7 @@ class Recipe:
     frozen_layers: int = 0
     neutral_share: float = 1.0
     alone_share: float = 0.0
+    strangers_share: float = 0.0
     supplement_share: float = 1.0
     variants: int = 0
     passes: float = 1.0
@@ -48,22 +49,47 @@ class Recipe:
         )
 
 
-SMALL_TEACHER = Recipe(
-    supplement=2, epochs=5, learning_rate=2e-4, frozen_layers=3, neutral_share=0.4, alone_share=0.1, bfloat16=True
-)
-BASE_TEACHER = replace(SMALL_TEACHER, encoder="FacebookAI/xlm-roberta-base", learning_rate=8e-5, head_rate_factor=15.0)
-STUDENT = replace(SMALL_TEACHER, layers=10, frozen_layers=2, learning_rate=1.5e-4, teacher_share=0.7, variants=4)
-FRENCH = replace(
-    STUDENT,
-    epochs=3,
-    windows_per_step=8,
-    learning_rate=1.3e-4,
-    warm_up=0.04,
+LARGE = "FacebookAI/xlm-roberta-large"
+
+_FRENCH_PROSE = {"model-labelled": 0.8, "everyday": 1.0, "careless": 0.08, "litbank": 0.4}
+_TEACHER = Recipe(
+    LARGE,
+    supplement=2,
+    epochs=4,
+    windows_per_step=16,
+    learning_rate=3e-5,
+    layer_decay=0.95,
+    head_rate_factor=25.0,
+    warm_up=0.08,
     link_weight=0.06,
-    variants=0,
-    passes=0.75,
-    supplement_share=0.4,
-    prose={"model-labelled": 0.7, "everyday": 1.1, "careless": 0.07, "strangers": 0.4, "litbank": 0.3},
+    neutral_share=0.7,
+    alone_share=0.1,
+    strangers_share=0.4,
+    supplement_share=0.5,
+    prose=_FRENCH_PROSE,
+    bfloat16=True,
+)
+FRENCH_TEACHERS = (
+    _TEACHER,
+    replace(_TEACHER, learning_rate=2e-5, head_rate_factor=40.0, passes=1.2),
+    replace(_TEACHER, learning_rate=4e-5, head_rate_factor=20.0, neutral_share=1.0),
+)
+FRENCH_UNTAUGHT = replace(
+    _TEACHER, encoder=MINILM, layers=10, windows_per_step=8, learning_rate=2e-4, layer_decay=0.9, head_rate_factor=10.0
+)
+FRENCH = replace(
+    FRENCH_UNTAUGHT,
+    epochs=12,
+    windows_per_step=64,
+    learning_rate=4e-4,
+    layer_decay=0.95,
+    head_rate_factor=4.0,
+    warm_up=0.04,
+    teacher_share=0.7,
+    strangers_share=0.6,
+    variants=8,
+    passes=1.5,
+    prose=_FRENCH_PROSE | {"everyday": 2.0, "careless": 0.2, "novels": 0.7, "modern": 1.2, "tatoeba": 0.7},
 )
 SHORT = Recipe(layers=3, supplement=2, epochs=2, learning_rate=4e-4, neutral_share=0.4, bfloat16=True)
 TINY = Recipe(
@@ -76,37 +102,43 @@ TINY = Recipe(
     link_weight=0.005,
 )
 
-ENGLISH_FIRST = Recipe(
-    "sentence-transformers/all-MiniLM-L12-v2",
-    supplement=2,
-    epochs=1,
-    windows_per_step=6,
-    learning_rate=2e-4,
-    warm_up=0.04,
-    unit_weight=2,
-    link_weight=0.06,
-    frozen_layers=3,
-    alone_share=0.1,
-    passes=3,
-    supplement_share=2,
-    prose={
-        "goemotions": 1.2,
-        "alm": 1,
-        "model-labelled": 3,
-        "everyday": 4,
-        "careless": 0.2,
-        "strangers": 2,
-        "litbank": 1,
-    },
-    bfloat16=True,
+_ENGLISH_PROSE = {
+    "goemotions": 0.8,
+    "alm": 1.0,
+    "model-labelled": 1.8,
+    "everyday": 2.0,
+    "careless": 0.1,
+    "litbank": 0.7,
+}
+_ENGLISH_TEACHER = replace(
+    _TEACHER, epochs=3, unit_weight=2.0, neutral_share=1.0, supplement_share=1.0, prose=_ENGLISH_PROSE
+)
+ENGLISH_TEACHERS = (_ENGLISH_TEACHER, replace(_ENGLISH_TEACHER, learning_rate=2e-5, head_rate_factor=40.0))
+ENGLISH_FIRST = replace(
+    FRENCH,
+    encoder="sentence-transformers/all-MiniLM-L12-v2",
+    layers=None,
+    epochs=10,
+    unit_weight=2.0,
+    neutral_share=1.0,
+    supplement_share=1.0,
+    strangers_share=0.4,
+    variants=0,
+    passes=1.0,
+    prose=_ENGLISH_PROSE
+    | {"alm": 1.5, "model-labelled": 1.5, "everyday": 3.0, "novels": 1.0, "modern": 2.0, "tatoeba": 0.7},
 )
 ENGLISH = replace(
     ENGLISH_FIRST,
     epochs=1,
     windows_per_step=4,
     learning_rate=1.2e-4,
+    layer_decay=0.9,
+    head_rate_factor=10.0,
+    teacher_share=0.5,
     frozen_layers=6,
-    passes=7,
+    strangers_share=0.2,
+    passes=7.0,
     supplement_share=0.2,
     prose={"goemotions": 0.035, "alm": 0.04, "model-labelled": 0.25, "everyday": 0.8, "litbank": 0.12},
 )

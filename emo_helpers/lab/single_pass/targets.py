@@ -12,6 +12,7 @@ from emo_helpers.lab.single_pass.examples import Example, touching
 # The share of the loss on a token that each tag of people, and the tag of denial, takes.
 PEOPLE_WEIGHTS, DENIAL_WEIGHT = (0.12, 0.08, 0.1, 0.1, 0.1, 0.1), 0.5
 _PERSON, _BEGINS = -len(mentions.TAGS), 1 - len(mentions.TAGS)  # these tags come last
+LEARNED = 0.25  # a teacher's score for a unit or a mention, from which what it says about them counts
 _LONGEST_MENTION = 24  # characters; a longer experiencer may hold more than one mention
 
 
@@ -33,6 +34,12 @@ def teach_units(example: Example, units: Sequence[Unit], tagging: Tagging, names
             column[:, tokens] = np.fmax(column[:, tokens], unit.denied)
         if tokens.any() and (unit.mode or unit.experiencer):
             example.links.append((tokens, unit.experiencer))
+
+
+def forget_unlearned(tags: np.ndarray, tagging: Tagging) -> None:
+    """Forget a teacher's scores of denial outside its units, and of gender and the like outside its mentions."""
+    tags[tags[:, tagging.category_columns].max(axis=1) < LEARNED, tagging.columns[DENIED]] = np.nan
+    tags[tags[:, _PERSON] < LEARNED, _BEGINS + 1 :] = np.nan
 
 
 def teach_people(built: Sequence[Example], marked: Marked) -> None:
