@@ -27,7 +27,7 @@ HELD_OUT = ("validation", "test")
 class Plan:
     """A named recipe and its `task`. It learns from its `teachers`, and begins with the weights of `start`.
 
-    Test is predicted only if `final`. A model that only teaches need not be one that `exports`: it is scored in torch.
+    Test is predicted only if `final`.
     """
 
     system: str
@@ -36,7 +36,6 @@ class Plan:
     teachers: tuple["Plan", ...] = ()
     start: "Plan | None" = None
     final: bool = True
-    exports: bool = True
 
     def changed(self, **settings: Any) -> "Plan":
         """Apply notebook parameters; `None` leaves a setting as it is.
@@ -80,7 +79,7 @@ class Plan:
         of, task = self.experiment(lab), self.task(lab).challenge()
         detail, inputs = f"{of.detail}; model-written texts", written.contents([written.CHALLENGE[task.lang]])
         experiment = lab.experiment(f"{of.system}-challenge", of, "ours", detail, inputs=inputs)
-        return lab.run(experiment, 0, lambda _: self._scored(self._trained(lab), task, HELD_OUT), data=task.data)
+        return lab.run(experiment, 0, lambda _: _scored(self._trained(lab), task, HELD_OUT), data=task.data)
 
     def _earlier(self) -> dict[str, "Plan"]:
         teachers = {f"teacher {number}": one for number, one in enumerate(self.teachers, 1)}
@@ -92,12 +91,12 @@ class Plan:
 
     def _outcome(self, lab: Workspace, task: Task, seed: int, folder: Path) -> Outcome:
         provenance = self._learn(lab, task, seed, folder)
-        outcome = self._scored(folder, task, HELD_OUT if self.final else HELD_OUT[:1])
+        outcome = _scored(folder, task, HELD_OUT if self.final else HELD_OUT[:1])
         return replace(outcome, revision=provenance["revision"], curve=provenance["curve"])
 
     def _trained(self, lab: Workspace) -> Path:
         folder = self.folder(lab)
-        if not (self._usable(folder) / folders.SETTINGS).exists():
+        if not (folder / EXPORTED / folders.NETWORK).exists():
             self._learn(lab, self.task(lab), 0, folder)
         return folder
 
@@ -107,23 +106,15 @@ class Plan:
         teachers = [one._trained(lab) for one in self.teachers]
         start = self.start._trained(lab) if self.start else None
         model = learning.learn(self.recipe, task, folder, seed=seed, teachers=teachers, start_from=start)
-        if self.exports:
-            export.export(folder, folder / EXPORTED)
+        export.export(folder, folder / EXPORTED)
         return model.provenance
 
-    def _usable(self, trained: Path) -> Path:
-        return trained / EXPORTED if self.exports else trained
 
-    def _scored(self, trained: Path, task: Task, splits: tuple[str, ...]) -> Outcome:
-        if not self.exports:
-            from emo_helpers.lab.single_pass.model import Model
-
-            annotator = Model.open(trained).annotator
-            return replace(task.predict(annotator, splits), notes={"thresholds": dict(annotator.thresholds)})
-        annotator = folders.load(trained / EXPORTED)
-        size = sum(file.stat().st_size for file in (trained / EXPORTED).iterdir())
-        notes = {"thresholds": dict(annotator.thresholds), "megabytes": round(size / 1e6, 1)}
-        return replace(task.predict(annotator, splits), notes=notes)
+def _scored(trained: Path, task: Task, splits: tuple[str, ...]) -> Outcome:
+    annotator = folders.load(trained / EXPORTED)
+    size = sum(file.stat().st_size for file in (trained / EXPORTED).iterdir())
+    notes = {"thresholds": dict(annotator.thresholds), "megabytes": round(size / 1e6, 1)}
+    return replace(task.predict(annotator, splits), notes=notes)
 
 
 @lru_cache(maxsize=1)
@@ -144,14 +135,10 @@ def crowd(_lab: Workspace) -> Crowd:
     return Crowd()
 
 
-def _teachers(system: str, some: tuple[recipes.Recipe, ...], task: Callable[[Workspace], Task]) -> tuple[Plan, ...]:
-    return tuple(Plan(f"{system}-{n}", one, task, final=False, exports=False) for n, one in enumerate(some, 1))
-
-
-BUNDLED_FRENCH = Plan("single-pass", recipes.FRENCH, french, _teachers("teacher", recipes.FRENCH_TEACHERS, french))
-UNTAUGHT_FRENCH = Plan("untaught", recipes.FRENCH_UNTAUGHT, french, final=False)
-_FIRST = Plan("joint-first", recipes.ENGLISH_FIRST, crowd, _teachers("joint-teacher", recipes.ENGLISH_TEACHERS, crowd))
-BUNDLED_ENGLISH = Plan("joint", recipes.ENGLISH, english, start=_FIRST)
+_TEACHERS = (Plan("small-teacher", recipes.SMALL_TEACHER, french), Plan("base-teacher", recipes.BASE_TEACHER, french))
+_CORPUS_ONLY = Plan("corpus-only", recipes.STUDENT, french, _TEACHERS, start=_TEACHERS[0])
+BUNDLED_FRENCH = Plan("single-pass", recipes.FRENCH, french, start=_CORPUS_ONLY)
+BUNDLED_ENGLISH = Plan("joint", recipes.ENGLISH, english, start=Plan("joint-first", recipes.ENGLISH_FIRST, crowd))
 
 
 def french_model(lab: Workspace) -> Plan:

@@ -49,47 +49,23 @@ class Recipe:
         )
 
 
-LARGE = "FacebookAI/xlm-roberta-large"
-
-_FRENCH_PROSE = {"model-labelled": 0.8, "everyday": 1.0, "careless": 0.08, "litbank": 0.4}
-_TEACHER = Recipe(
-    LARGE,
-    supplement=2,
-    epochs=4,
-    windows_per_step=16,
-    learning_rate=3e-5,
-    layer_decay=0.95,
-    head_rate_factor=25.0,
-    warm_up=0.08,
-    link_weight=0.06,
-    neutral_share=0.7,
-    alone_share=0.1,
-    strangers_share=0.4,
-    supplement_share=0.5,
-    prose=_FRENCH_PROSE,
-    bfloat16=True,
+SMALL_TEACHER = Recipe(
+    supplement=2, epochs=5, learning_rate=2e-4, frozen_layers=3, neutral_share=0.4, alone_share=0.1, bfloat16=True
 )
-FRENCH_TEACHERS = (
-    _TEACHER,
-    replace(_TEACHER, learning_rate=2e-5, head_rate_factor=40.0, passes=1.2),
-    replace(_TEACHER, learning_rate=4e-5, head_rate_factor=20.0, neutral_share=1.0),
-)
-FRENCH_UNTAUGHT = replace(
-    _TEACHER, encoder=MINILM, layers=10, windows_per_step=8, learning_rate=2e-4, layer_decay=0.9, head_rate_factor=10.0
-)
+BASE_TEACHER = replace(SMALL_TEACHER, encoder="FacebookAI/xlm-roberta-base", learning_rate=8e-5, head_rate_factor=15.0)
+STUDENT = replace(SMALL_TEACHER, layers=10, frozen_layers=2, learning_rate=1.5e-4, teacher_share=0.7, variants=4)
 FRENCH = replace(
-    FRENCH_UNTAUGHT,
-    epochs=12,
-    windows_per_step=64,
-    learning_rate=4e-4,
-    layer_decay=0.95,
-    head_rate_factor=4.0,
+    STUDENT,
+    epochs=3,
+    learning_rate=1.3e-4,
     warm_up=0.04,
-    teacher_share=0.7,
-    strangers_share=0.6,
-    variants=8,
-    passes=1.5,
-    prose=_FRENCH_PROSE | {"everyday": 2.0, "careless": 0.2, "novels": 0.7, "modern": 1.2, "tatoeba": 0.7},
+    link_weight=0.06,
+    teacher_share=0.5,
+    strangers_share=0.5,
+    variants=0,
+    passes=0.75,
+    supplement_share=0.4,
+    prose={"model-labelled": 0.75, "everyday": 1.3, "careless": 0.07, "litbank": 0.3},
 )
 SHORT = Recipe(layers=3, supplement=2, epochs=2, learning_rate=4e-4, neutral_share=0.4, bfloat16=True)
 TINY = Recipe(
@@ -102,43 +78,30 @@ TINY = Recipe(
     link_weight=0.005,
 )
 
-_ENGLISH_PROSE = {
-    "goemotions": 0.8,
-    "alm": 1.0,
-    "model-labelled": 1.8,
-    "everyday": 2.0,
-    "careless": 0.1,
-    "litbank": 0.7,
-}
-_ENGLISH_TEACHER = replace(
-    _TEACHER, epochs=3, unit_weight=2.0, neutral_share=1.0, supplement_share=1.0, prose=_ENGLISH_PROSE
-)
-ENGLISH_TEACHERS = (_ENGLISH_TEACHER, replace(_ENGLISH_TEACHER, learning_rate=2e-5, head_rate_factor=40.0))
-ENGLISH_FIRST = replace(
-    FRENCH,
-    encoder="sentence-transformers/all-MiniLM-L12-v2",
-    layers=None,
-    epochs=10,
-    unit_weight=2.0,
-    neutral_share=1.0,
-    supplement_share=1.0,
-    strangers_share=0.4,
-    variants=0,
-    passes=1.0,
-    prose=_ENGLISH_PROSE
-    | {"alm": 1.5, "model-labelled": 1.5, "everyday": 3.0, "novels": 1.0, "modern": 2.0, "tatoeba": 0.7},
+ENGLISH_FIRST = Recipe(
+    "sentence-transformers/all-MiniLM-L12-v2",
+    supplement=2,
+    epochs=1,
+    windows_per_step=6,
+    learning_rate=2e-4,
+    warm_up=0.04,
+    unit_weight=2,
+    link_weight=0.06,
+    frozen_layers=3,
+    alone_share=0.1,
+    strangers_share=0.3,
+    passes=2.5,
+    supplement_share=2,
+    prose={"goemotions": 1.2, "alm": 1.3, "model-labelled": 3, "everyday": 5, "careless": 0.2, "litbank": 1},
+    bfloat16=True,
 )
 ENGLISH = replace(
     ENGLISH_FIRST,
     epochs=1,
     windows_per_step=4,
     learning_rate=1.2e-4,
-    layer_decay=0.9,
-    head_rate_factor=10.0,
-    teacher_share=0.5,
     frozen_layers=6,
-    strangers_share=0.2,
-    passes=7.0,
+    passes=7,
     supplement_share=0.2,
     prose={"goemotions": 0.035, "alm": 0.04, "model-labelled": 0.25, "everyday": 0.8, "litbank": 0.12},
 )
