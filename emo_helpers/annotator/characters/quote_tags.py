@@ -10,17 +10,19 @@ _TITLE = r"(?:MM?|Mmes?|Mlles?|Mgr|Me|Mr?s?|Dr|Pr|St|Prof|Capt|Col|Gen|Rev|Lt|Sg
 _NO_NAME = r"""(?:I|Je?|And|But|Th(?:en?|is|at|ere|ese|us)|It|So|As|At|In|Wh(?:en|at|o|ich|ile)|Here|No(?:w|body)?
     |Every\w*|Et|Mais|Puis|Alors|On|Ce|Cela|Qui|Tout|Personne|Elles?|Ils?|L[ea]s?|L|You|\w+[^ielr]ly)\b"""
 _CAPITAL = rf"(?=[A-ZÀ-ÞŒ])(?!{_NO_NAME})\w++(?:(?:-|['’](?!s\b))\w++)*+"
-_NAME = rf"(?:{_TITLE}\s++)?{_CAPITAL}(?:\s++(?:d[eu]\s++|d['’])?{_CAPITAL}){{0,3}}"
+_NAME = rf"(?:{_TITLE}\s++)?{_CAPITAL}(?:\s++(?:d[eu]\s++(?:la\s++)?|d['’])?{_CAPITAL}){{0,3}}"
 _NOUN = r"\w++(?:-\w++)*+"
 
 _SAYS = rf"""(?:said|told|tells|began|begins|spat|thought|thinks|wept|quoth|sang|spoke|wr[io]tes?|(?:went|goes)\s++on
     |(?:put|cut|broke|chimed)\s++in|burst\s++out|(?:{SPEECH_VERB}|observ|return|resum|rejoin|assent|pursu|conclud
     |interpos|recall|stat|not|confess|assur|correct|counter|drawl|falter)(?:[bglpt]?ed|e?s))\b"""
 _ENGLISH_SUBJECT = rf"""(?:(?:[Ss]?[Hh]e|I|[Tt]hey|[Ww]e|it|some(?:one|body)|another)\b(?!['’])
-    |(?:[Tt]he|an?|[Hh]is|[Hh]er|[Mm]y|our|their|one)\s++
-      (?:(?:old|young|little|poor|big|good|other|first|second|third|elder|younger)\s++){{0,2}}(?:{_NAME}|{_NOUN})
+    |(?:[Tt]he|an?|[Hh]is|[Hh]er|[Mm]y|our|their|one|this|that)\s++
+      (?:(?:old|young|little|poor|big|good|other|first|second|third|elder|younger)\s++){{0,2}}
+      (?:(?:[a-z-]+ed\s++)?{_NAME}|{_NOUN})
     |(?:(?:old|young|little|poor)\s++)?{_NAME}|m[ao]m+a?\b|papa\b|dad\b|(?:grand)?(?:mo|fa)ther\b)"""
-_ENGLISH = rf"""(?:\w+ly\s++)?(?:(?P<known>{_SAYS})|[a-z]+ed\b|(?<!\.["”’']\s)[a-z]{{3,}}s(?=\s++(?:the\b|[A-Z])))
+_ENGLISH = rf"""(?:\w+ly\s++)?(?:(?P<known>{_SAYS})|[a-z]+ed\b|(?<!\.["”’']\s)[a-z]{{3,}}s(?=\s++(?:the\b|[A-Z]))
+      |was(?=\s++{_NAME}['’]s\b))
       (?:\s++(?:out|back|up|\w+ly)\b)?\s++(?P<after>{_ENGLISH_SUBJECT})
     |(?P<before>{_ENGLISH_SUBJECT})(?:['’]s)?(?!\s++heard\s++(?!\w+self))(?:\s++[a-z]++){{0,2}}?\s++
       (?:(?P<known_too>{_SAYS}|say\b)|[a-z]+[ds]\b)"""
@@ -35,20 +37,23 @@ _STEM = """aboi|aboy|achev|acquies[cç]|affirm|ajout|annon[cç]|appell?|approuv|
     |ripost|sanglot|siffl|song|souffl|soulign|soupir|sugg[eéè]r|suppli|t[eé]moign|tonn|tranch|vocif[eéè]r
     |bredouill|claironn|couin|encourag|fulmin|hoquet|jubil|miaul|plaid|ronchonn|rousp[eéè]t|taquin|tempêt|triomph"""
 _DIT = rf"""(?:dit|(?:{_STEM})(?:e|ent|e?a|e?ai|e?ai[st]|e?aient|èrent|ée?)|dis(?:ai[st]|aient|ent)?|dirent|fa?it|firent
-    |faisait|(?:r[eé]pond|interromp)(?:|it|ait|irent|ent|u|t)|repr(?:it|is|end|enait|irent)|poursui(?:t|vit?|vait)
+    |faisait|(?:r[eé]pond|interromp)(?:|i[st]|ai[st]|irent|ent|u|t)|repr(?:it|is|end|enait|irent)|poursui(?:t|vit?|vait)
     |(?:g[eé]m|rug|rench[eé]r|avert|glap|r[eé]jou|sour|repart)i(?:t|ssait)?|conclut?|(?:ad|pro)m(?:et|it|is)
     |[eé]cri(?:t|vait)|(?:inter|pr[eé]|con)v(?:int|ient|enu)|enqui(?:t|ert)|(?:pla|ge)i(?:nt|gnit)|reconn(?:aît|ut))\b"""
 # Any verb in the passé simple, but no future.
 _PAST = r"(?!s?aura|\w*(?:ou|ve)rra|agit|suffit)[a-zà-ÿ]{2,}(?:(?<![eidv]r|[ei]l|ap)a|(?<![aou])it|èrent)\b"
 _CLITIC = r"(?:(?:[smt]e|lui|leur|[nv]ous|l[ea]|les)\s++|[smtl]['’])?"
-_DETERMINER = r"(?:(?:l[ea]|les|une?|[smt](?:on|a|es)|leurs?|notre|ce|cet|cette)\s++|l['’])"
-_ADJECTIVES = r"(?:(?:petite?|jeune|vieux|vieil|vieille|grande?|bon|bonne|pauvre|gros|brave)\s++){0,2}"
+_DETERMINER = r"(?:(?:l[ea]|[ld]es|une?|[smt](?:on|a|es)|leurs?|notre|ce|cet|cette)\s++|l['’])"
+_ADJECTIVES = r"(?:(?:petite?|jeune|vieux|vieil|vieille|grande?|bon|bonne|pauvre|gros(?:se)?|brave|seconde?)\s++){0,2}"
 _FRENCH_SUBJECT = rf"""(?:(?i:{_DETERMINER}){_ADJECTIVES}(?:{_NAME}|{_NOUN}(?:\s++{_NAME})?)
-    |(?:(?:madame|monsieur|mademoiselle|tante|oncle|maître|miss|mère|père|frère|sœur)\s++(?:de\s++)?)?{_NAME}
+    |{_ADJECTIVES}(?:(?:madame|monsieur|mademoiselle|tante|oncle|cousine?|maître|miss|mistress|lady|lord|sir|don
+      |mère|père|maman|papa|frère|s(?:œ|oe)ur)\s++(?:de\s++(?:la\s++)?)?)?{_NAME}
     |(?:maman|papa|mam[iy]e?|pap[iy]|grand[-'’](?:mère|père|papa|maman)|cel(?:ui|le)-ci|quelqu['’]un|madame|monsieur)\b)"""
 _ADVERBS = r"""(?:\s++(?:\w+ment|alors|enfin|encore|aussitôt|soudain|ensuite|tout\s++(?:bas|haut|à\s++coup)|donc|aussi
-    |à\s++(?:son\s++tour|voix\s++\w++|demi-voix)|toujours|de\s++nouveau|en\s++\w+ant|remarquer|observer|savoir)\b){0,2}"""
-_FRENCH = rf"""(?!(?:vous|te)\s++dis-|(?:semble|para[iî]t|faut|f[uû]t|soit|pla[iî]t|puisse|peut|dirait|est)-){_CLITIC}
+    |à\s++(?:son\s++tour|voix\s++\w++|demi-voix)|ensemble|à\s++la\s++fois|en\s++même\s++temps|un\s++(?:jour|soir|matin)
+    |avec\s++(?!une?\b|l[ea]s?\b|[ds]es\b|s(?:on|a)\b)[a-zà-ÿ]++|toujours|de\s++nouveau|en\s++\w+ant|remarquer|observer|savoir)\b){0,2}"""
+_FRENCH = rf"""(?!(?:vous|te)\s++dis-|(?:\w*qu|s)['’](?:ils?|elles?|on)\b
+    |(?:veux|semble|para[iî]t|faut|f[uû]t|soit|pla[iî]t|puisse|peut|dirait|est)-){_CLITIC}
     (?:(?:(?P<known_too>{_DIT})|[a-zà-ÿ]++)(?:-t)?[-'’](?P<before>ils?|elles?|je|on)\b(?![^.,;:!?…»]{{0,200}}+\?)
       |(?P<auxiliary>(?:a|ont|avait|est){_ADVERBS}\s++)?
        (?:(?P<known>(?!dis\b){_DIT})|(?(auxiliary)\w+ée?\b|{_PAST})
@@ -72,15 +77,15 @@ _PATTERNS = {
     "en": {
         "after": rf"{_BEYOND}(?:{_ENGLISH})",
         "inside": rf"(?:{_PAUSE})(?P<tag>\s++(?:{_ENGLISH}))",
-        "before": rf"{_CLAUSE}(?P<before>{_ENGLISH_SUBJECT})\s++(?:(?:\w+ly|then|ha[sd])\s++)?{_SAYS}[^.!?]*+\Z",
+        "before": rf"(?s:.*){_CLAUSE}(?P<before>{_ENGLISH_SUBJECT})\s++(?:(?:\w+ly|then|ha[sd])\s++)?{_SAYS}[^.!?]*+\Z",
         "rest": _REST,
         "verb": rf"\b(?:say|saying|[Aa]ccording|{_SAYS})",
     },
     "fr": {
         "after": rf"{_BEYOND}{_FRENCH}",
         "inside": rf"(?:{_PAUSE})(?P<tag>\s*+(?:[–—]\s*+)?(?=[a-zà-ÿ]){_FRENCH})",
-        "before": rf"""{_CLAUSE}(?P<before>(?i:ils?\b|elles?\b|je\b|j['’])|{_FRENCH_SUBJECT})\s*+{_CLITIC}
-            (?:(?:ai?|ont|avait|est)\s++)?{_DIT}[^.!?]*+\Z""",
+        "before": rf"""(?s:.*){_CLAUSE}(?P<before>(?i:ils?\b|elles?\b|je\b|j['’])|{_FRENCH_SUBJECT})\s*+{_CLITIC}
+            (?:(?:ai?|ont|avait|est)\s++)?{_DIT}(?!-)[^.!?]*+\Z""",
         "rest": _REST + _ACTION,
         "verb": rf"\b(?:dire|disant|[Ss]elon|{_DIT})",
     },
@@ -129,9 +134,9 @@ def before(text: str, start: int, end: int, lang: str) -> Tag | None:
     """Return the tag with which `text[start:end]` leads into a quotation, as in "Le loup lui dit :"."""
     start = max(start, end - 160)
     words = text[start:end].rstrip()
-    if not words.endswith((":", ",", "—", "--")) or not (found := _pattern(lang, "before").search(words)):
+    if not words.endswith((":", ",", "—", "--")) or not (found := _pattern(lang, "before").match(words)):
         return None
-    return Tag((start + found.start(), end), (start + found.start("before"), start + found.end("before")), True)
+    return Tag((start + found.start("before"), end), (start + found.start("before"), start + found.end("before")), True)
 
 
 def inside(text: str, start: int, end: int, lang: str) -> list[Tag]:

@@ -241,7 +241,7 @@ class _Reader:
             return True
         if _TITLE.fullmatch(inner) and not inner.isupper():
             return False
-        if is_cut and (is_whole or before.endswith(":") or (inner[0].isupper() and text[end : end + 1] in ".\r\n")):
+        if is_cut and (is_whole or before.endswith(":") or (inner[0].isupper() and text[end : end + 1] in ".\r\n—-")):
             return True
         if len(words) > 2 and (is_lively or FIRST_PERSON.search(inner)):
             return True
@@ -255,7 +255,8 @@ class _Reader:
             first, last = trimmed(text, first, last)
             tags = quote_tags.inside(text, first, last, self.lang) if bare else []
             tag = (last == end and quote_tags.after(text, end, paragraph[1], self.lang)) or (tags[0] if tags else None)
-            tag = tag or quote_tags.before(text, self.found[-1].end if self.found else 0, first, self.lang)
+            if not tag or (0 <= tag.subject[0] - end < 3 and text[tag.subject[0]].isupper()):  # it may start afresh
+                tag = quote_tags.before(text, self.found[-1].end if self.found else 0, first, self.lang) or tag
             if spoken := _without(text, first, last, [one.span for one in tags]):
                 self.found.append(Speech(first, last, spoken, paragraph, None, tag.subject if tag else None))
 

@@ -4,15 +4,24 @@ A cue is only a name. What it is worth is learned, and kept in speakers.json.
 """
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from emo_helpers.annotator.characters.quote_tags import has_verb
 from emo_helpers.annotator.characters.speaker_turns import STOP, Dialogue, Role, Turn
 
 STRANGERS = (-1, -2)  # stand for speakers who are not among the candidates. Two, so that they too can take turns
 _SILENT = re.compile(r"\b(?:silen|not|no\b|n[’']t|nodd|wait|listen|ne\b|n[’']|t(?:ut|ai[st])|hoch|attend|écout)")
-_GOES_ON = re.compile(r"\b(?:continu|add|resum|pursu|went\s+on|again|ajout|repri|poursui|encore)")
+_VERBS = {
+    "going on": re.compile(r"\b(?:continu|add|pursu|went\s+on|ajout|poursui)"),
+    "again": re.compile(r"\b(?:resum|again|repri|encore|repeat|r[eé]p[eéè]t|insist|persist)"),
+    "answering": re.compile(r"\b(?:answer|repl|return|retort|respond|rejoin|interr[uo]|répon|répli|ripost|repart)"),
+}
+_ANSWER = re.compile(r"\W*+(?:Oh\W++)?(?i:yes|no|oui|non|si|because|parce)\b")
+_ENDED = re.compile(r"[!?]|(?<!\.)\.(?!\.)")
 _RECENT = 4  # characters remembered from earlier tags, and from earlier narration
+_ROLES = 40  # mentions of the narration that are looked back on
 _SCENE = 20  # turns
 _FAR = 1500  # characters of narration after which a conversation is likely over
 
@@ -24,9 +33,11 @@ def cued(dialogue: Dialogue) -> list[Turn]:
         _link(dialogue, number)
     _remember(dialogue, "earlier", turns)
     _remember(dialogue, "later", turns[::-1])
+    _know_habits(turns)
     for number, turn in enumerate(turns):
         if turn.speaker is None:
             _look_around(dialogue, number)
+            _follow_exchange(turns, number)
             _hear_others(dialogue, number)
             _weigh_candidates(dialogue, number)
         else:
@@ -51,8 +62,15 @@ def _link(dialogue: Dialogue, number: int) -> None:
     if turn.gap != "far":
         if "?" in text[previous.spoken[-1][1] - 4 : previous.spoken[-1][1]]:
             turn.links[0].append("same as last, which asked")
-        if first.subject and _GOES_ON.search(text, max(first.subject[0] - 14, 0), first.subject[1] + 14):
-            turn.links[0].append("same as last, going on")
+        at = first.subject or (first.start - 16, first.start - 16)
+        verb = text[max(at[0] - 16, previous.end) : at[1] + 16]
+        turn.links[0].extend(f"same as last, {how}" for how, pattern in _VERBS.items() if pattern.search(verb))
+        if _ANSWER.match(text, first.start, first.end):
+            turn.links[0].append("same as last, yes or no")
+        if turn.gap == "next":
+            turn.links[0].append("same as last, next, " + ("with no tag" if turn.tag is None else "with a tag"))
+            if last.end - previous.end > 100:
+                turn.links[0].append("same as last, next to its narration")
     if number > 1:
         gaps = [gap.partition(" ")[0].replace("within", "short") for gap in (last.gap, turn.gap)]
         turn.links[1].append("same as before last, " + ("far" if "far" in gaps else " then ".join(gaps)))
@@ -65,25 +83,36 @@ def _look_around(dialogue: Dialogue, number: int) -> None:
     turn, cues = dialogue.turns[number], dialogue.turns[number].cues
     first = dialogue.quotes[turn.quotes[0]]
     if turn.tag is not None and (who := dialogue.characters[turn.tag]) is not None:
-        cues[who].append("traced from the tag")
+        cues[who].append(f"traced from {'a description' if turn.noun else 'a pronoun'}")
+        if dialogue.naming[who] == "nameless":
+            cues[who].append(f"traced from {turn.noun or 'a pronoun'}, nameless")
     tag = None if turn.tag is None else dialogue.mentions[turn.tag]
     last_end = dialogue.turns[number - 1].end if number else 0
     next_start = dialogue.turns[number + 1].start if number + 1 < len(dialogue.turns) else len(dialogue.text)
     before = dialogue.told(max(turn.start, first.start - _FAR), first.start)
     after = [role for role in dialogue.told(first.start, turn.end) if role.mention is not tag]
     lead = dialogue.text[max(first.start - 40, last_end) : first.start].rstrip(" \t\r\n\xa0")
-    is_led = lead.endswith((":", ",")) or (lead.endswith(("-", "—", "..", "…")) and has_verb(lead, dialogue.lang))
+    is_led = lead.endswith((":", ",")) or (not _ENDED.search(lead) and has_verb(lead, dialogue.lang))
     place = "leading in" if is_led else "before" if before else "above a tag" if tag else "above"
     _cue(dialogue, turn, place, before or dialogue.told(max(last_end, turn.start - _FAR), turn.start), -1)
     is_followed = not tag and "," in dialogue.text[first.end - 3 : first.end + 1]
     _cue(dialogue, turn, "after a comma" if is_followed else "after", after, 0)
     _cue(dialogue, turn, "below", dialogue.told(turn.end, min(next_start, turn.end + 200)), 0)
-    earlier = dialogue.told(first.start - 2 * _FAR, first.start)[:-40:-1]
+    here = bisect_left(dialogue.places, first.start)
     gender = tag and tag.gender
-    fitting = [role for role in earlier if not gender or dialogue.genders.get(role.character, gender) == gender]
-    for how, roles in (("narrated", fitting), ("named", [one for one in fitting if one.mention.kind == "name"])):
-        for rank, who in zip(range(_RECENT), dict.fromkeys(role.character for role in roles), strict=False):
-            cues[who].append(f"{how} earlier, {rank}")
+    earlier, later = (
+        [role for role in roles if not gender or dialogue.genders.get(role.character, gender) == gender]
+        for roles in (dialogue.roles[max(here - _ROLES, 0) : here][::-1], dialogue.roles[here : here + _ROLES // 2])
+    )
+    named = [role for role in earlier if role.mention.kind == "name" or role.character in dialogue.narrators]
+    for how, roles, count in (
+        ("narrated earlier", earlier, _RECENT),
+        ("named earlier", named, _RECENT),
+        ("acting earlier", [role for role in earlier if role.role == "subject" and role.mention.kind != "pronoun"], 2),
+        ("acting later", [role for role in later if role.role == "subject" and role.mention is not tag], 2),
+    ):
+        for rank, who in zip(range(count), dict.fromkeys(role.character for role in roles), strict=False):
+            cues[who].append(f"{how}, {rank}")
 
 
 def _cue(dialogue: Dialogue, turn: Turn, place: str, roles: list[Role], nearest: int) -> None:
@@ -125,14 +154,45 @@ def _hear_others(dialogue: Dialogue, number: int) -> None:
         for who in set(other.named).intersection(cues) if abs(offset) < 2 else ():
             cues[who].append(f"spoken of in turn {offset:+}")
         if offset == -1:
-            for role in dialogue.told(dialogue.quotes[other.quotes[0]].start - 60, other.end)[:6]:
+            for role in dialogue.told(dialogue.quotes[other.quotes[0]].start - 90, other.end)[:6]:
                 cues[role.character].append(f"{role.role} in the last turn")
+
+
+def _know_habits(turns: Sequence[Turn]) -> None:
+    """Put forward whoever says "my dear fellow" or "maman" in the tagged turns of the text."""
+    says: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for turn in turns:
+        if turn.speaker is not None:
+            for term in turn.terms:
+                says[term][turn.speaker] += 1
+    usual = {term: [who for who, count in seen.items() if 3 * count > seen.total()] for term, seen in says.items()}
+    for turn in turns:
+        if turn.speaker is None:
+            for who in sorted({who for term in turn.terms for who in usual.get(term, ())}):
+                turn.cues[who].append("calls so elsewhere")
+
+
+def _follow_exchange(turns: Sequence[Turn], number: int) -> None:
+    """Add the cues of the tags and calls in a run of turns that no narration breaks, where two people alternate."""
+    found = set()
+    for step in (-1, 1):
+        for other in range(number + step, number + step * _SCENE, step):
+            if not 0 <= other < len(turns) or turns[max(other, other - step)].gap != "next":
+                break
+            side = "other" if (other - number) % 2 else "own"
+            found |= {(who, f"called by the {side} side") for who in turns[other].called}
+            if (speaker := turns[other].speaker) is not None:
+                found.add((speaker, f"tagged on the {side} side"))
+                if side == "own":
+                    break
+    for who, cue in sorted(found):
+        turns[number].cues[who].append(cue)
 
 
 def _remember(dialogue: Dialogue, when: str, turns: Iterable[Turn]) -> None:
     """Put forward the speakers that the nearest tags name, on one side."""
     recent: dict[int, int] = {}  # each with the number of breaks in the conversation up to its tag
-    sure: dict[int, int] = {}  # the last turn whose tag left no doubt
+    sure: dict[int | None, int] = {}  # the last turn whose tag left no doubt
     breaks = 0
     for number, turn in enumerate(turns):
         breaks += turn.gap == "far" and when == "earlier"
@@ -141,8 +201,8 @@ def _remember(dialogue: Dialogue, when: str, turns: Iterable[Turn]) -> None:
             if then == breaks and number - sure.get(who, -_SCENE) < _SCENE:
                 turn.cues[who].append(f"surely spoke {when}")
         heard = [] if turn.tag is None else [dialogue.characters[turn.tag]]
-        if turn.speaker is not None:
-            sure[turn.speaker] = number
+        if heard and (turn.speaker is not None or turn.noun):
+            sure[heard[0]] = number
         for known in (*turn.called[:1], *heard):
             if known is not None:
                 recent.pop(known, None)
@@ -159,7 +219,11 @@ def _weigh_candidates(dialogue: Dialogue, number: int) -> None:
     own = None if turn.tag is None else dialogue.characters[turn.tag]
     near = dialogue.turns[max(number - 1, 0) : number + 2]
     answers = [other.called_as for other in near if other is not turn and other.called_as]
+    scene = dialogue.turns[max(number - 5, 0) : number + 6]
+    absent = Counter(who for other in scene for who in set(other.named))
     for who, cues in list(turn.cues.items()):
+        if absent[who]:
+            cues.append("spoken of nearby" + ", often" * (absent[who] > 1))
         gender = dialogue.genders.get(who)
         cues += dialogue.known.get(who, ())
         if tag and who != own:
@@ -168,9 +232,13 @@ def _weigh_candidates(dialogue: Dialogue, number: int) -> None:
                 del turn.cues[who]
         elif who in dialogue.narrators:
             cues.append("is the narrator")
+        if turn.noun:
+            cues.append(f"for {turn.noun}, {dialogue.naming[who]}")
+        if gender and tag and tag.gender == gender:
+            cues.append("the gender of the tag")
         if gender and turn.subject and turn.subject[1].gender not in (gender, None):
             cues.append(f"{turn.subject[0]}: not the gender of the subject")
         if gender and answers and gender not in answers:
             cues.append("not the gender called")
-    for who in STRANGERS:
+    for who in () if turn.noun else STRANGERS:
         turn.cues[who].append("stranger, " + ("no tag" if tag is None else "untraced tag" if own is None else "tag"))

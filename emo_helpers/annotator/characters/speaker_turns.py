@@ -7,9 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from emo_helpers.annotator.characters import nouns
+from emo_helpers.annotator.characters.entities import LEAN
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.pronouns import POSSESSIVE, PRONOUNS, SUBJECT, Gender, plain
 from emo_helpers.annotator.characters.quotes import Speech
+from emo_helpers.annotator.splitting import Span
 
 STOP = re.compile(r"[.!?…]|\n\s*\n")
 # The word before a mention makes it a subject, the one turned to, or the one called. So does a punctuation mark.
@@ -20,7 +23,9 @@ _BEFORE_OBJECT = re.compile("to|at|towards?|upon|asked|told|addressing|à|vers|r
 _BEFORE_CALL = re.compile(
     "|oh?|ah|dear|my|little|poor|good|hello|hi|hey|you|ô|cher|chère|mon|ma|petite?|pauvre|bonjour|salut|merci"
 )
+_PREPOSITION = re.compile(r"d[eu]|d['’]?|avec|chez|par|pour|sur|of|with|for|from|by|on|in")
 _RELATIVE = re.compile(r",?\s++(?:qui|who)\b")
+_VERB = re.compile(r"\s++(?:had|was|\w{2,}ed|[sn]e|lui|[sn]['’]\w+|\w+(?:ait|it|ut|int)|(?!cela|la\b)[a-zà-ÿ]{3,}a)\b")
 _VOICE_OF = re.compile(r"(?<=voix)\s++d|(?<=voice)\s++of\b")
 _CALLED = re.compile(r"""\s*+(?:[,.;:!?…—–»”"]|--|['’](?!s)|\Z)""")
 _VOICE = re.compile(r"\b(?:voice|voix|some(?:one|body)|un)\Z")  # subjects that name nobody
@@ -45,6 +50,8 @@ class Turn:
     end: int
     tag: int | None  # indexes the mentions
     speaker: int | None = None  # if its tag settles it
+    noun: str = ""  # the kind of description in its tag, if that may stand for someone known otherwise
+    terms: list[str] = field(default_factory=list)  # the words by which it addresses people
     called: list[int] = field(default_factory=list)  # characters addressed by name
     named: list[int] = field(default_factory=list)  # characters spoken of
     called_as: Gender = None  # "sir", "madame"
@@ -52,6 +59,11 @@ class Turn:
     links: tuple[list[str], list[str]] = field(default_factory=lambda: ([], []))  # to the last turn, and the one before
     subject: tuple[str, Mention] | None = None  # the narration's nearest pronoun subject, after where it is
     cues: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
+def is_i(text: str, span: Span) -> bool:
+    """Say whether the subject of a tag is the narrator."""
+    return plain(text[slice(*span)]) in ("i", "je", "j'")
 
 
 def subject_of(text: str, quote: Speech, mentions: Sequence[Mention], starts: Sequence[int]) -> int | None:
@@ -89,7 +101,8 @@ class Dialogue:
         self.turns = self._turns()
         self._describe_characters()
         for turn in self.turns:
-            turn.speaker = self._settled(turn.tag)
+            turn.noun = self._noun(turn.tag)
+            turn.speaker = None if turn.noun else self._settled(turn.tag)
             self._listen(turn)
 
     def _between(self, start: int, end: int) -> range:
@@ -103,8 +116,19 @@ class Dialogue:
         """Return the speaker if a tag leaves no doubt, as a name, a description and "I" do."""
         if tag is None:
             return None
-        start, end, kind, _, _ = self.mentions[tag]
-        return self.characters[tag] if kind != "pronoun" or plain(self.text[start:end]) in ("i", "je", "j'") else None
+        mention = self.mentions[tag]
+        return self.characters[tag] if mention.kind != "pronoun" or is_i(self.text, mention[:2]) else None
+
+    def _noun(self, tag: int | None) -> str:
+        """Say how loose a tag's description is. "A stranger" and "the wolf" are nobody else."""
+        if tag is None or (mention := self.mentions[tag]).kind != "description" or mention.plural:
+            return ""
+        read = nouns.description(plain(self.text[mention.start : mention.end]), self.lang)
+        if read.determiner == nouns.INDEFINITE or read.head in nouns.CREATURES or self.characters[tag] is None:
+            return ""
+        if read.kind == nouns.GENERAL:
+            return "a child" if read.age == nouns.YOUNG else "a general noun"
+        return "kin" if read.kind in (nouns.PARENT, nouns.RELATIVE) else "a noun"
 
     def _narration(self) -> Iterator[Role]:
         text, spoken, pronouns = self.text, {i for inside in self.spoken for i in inside}, PRONOUNS[self.lang]
@@ -121,8 +145,10 @@ class Dialogue:
                 role = "subject" if pronoun.case == SUBJECT else "other" if pronoun.case >= POSSESSIVE else "object"
             elif _BEFORE_SUBJECT.fullmatch(word := _word_before(text, start)) or _RELATIVE.match(text, end):
                 role = "subject"
+            elif _BEFORE_OBJECT.fullmatch(word):
+                role = "addressee"
             else:
-                role = "object" if _BEFORE_OBJECT.fullmatch(word) else "other"
+                role = "subject" if _VERB.match(text, end) and not _PREPOSITION.fullmatch(word) else "other"
             yield Role(start, who, role, sentence, mention)
 
     def _turns(self) -> list[Turn]:
@@ -149,7 +175,7 @@ class Dialogue:
         last = self.quotes[turn.quotes[-1]]
         if tag is not None and turn.tag is not None:
             one, other = self.mentions[turn.tag], self.mentions[tag]
-            if other.kind == "pronoun" and other.gender and other.gender == one.gender and quote.start - last.end < 200:
+            if other.kind == "pronoun" and other.gender and other[3:] == one[3:] and quote.start - last.end < 200:
                 return True
             return self.characters[tag] is not None and self.characters[tag] == self.characters[turn.tag]
         if quote.start - last.end < 4:
@@ -166,13 +192,20 @@ class Dialogue:
         """Note each character's gender, and the cues that are `known` of them throughout the text."""
         votes: Counter[int] = Counter()
         self.known: defaultdict[int, list[str]] = defaultdict(list)
-        for mention, who in zip(self.mentions, self.characters, strict=True):
-            if who is not None:
-                votes[who] += 0 if mention.gender is None else 1 if mention.gender == "feminine" else -1
-                if mention.kind == "name" or (mention.plural and who not in self.known):
-                    self.known[who] = ["has a name" if mention.kind == "name" else "is plural"]
+        self.naming: defaultdict[int, str] = defaultdict(lambda: "nameless")
+        for (start, end, kind, gender, plural), who in zip(self.mentions, self.characters, strict=True):
+            if who is None:
+                continue
+            if kind == "name":
+                name = nouns.name(plain(self.text[start:end]), self.lang)
+                gender = name.gender or gender
+                if self.naming[who] != "titled":
+                    self.naming[who] = "titled" if name.title and name.status != "miss" else "named"
+            votes[who] += LEAN[gender] * (1 if kind == "pronoun" else 3)
+            if kind == "name" or (plural and who not in self.known):
+                self.known[who] = ["has a name" if kind == "name" else "is plural"]
         self.genders = {who: "feminine" if vote > 0 else "masculine" for who, vote in votes.items() if vote}
-        tags = Counter(self.characters[turn.tag] for turn in self.turns if turn.tag is not None)
+        tags = Counter(self._settled(turn.tag) for turn in self.turns)
         for who in self.known.keys() - {role.character for role in self.roles}:
             self.known[who].append("never narrated")
         for who, count in tags.items():
@@ -186,8 +219,9 @@ class Dialogue:
             if kind == "pronoun":
                 continue
             is_called = _CALLED.match(self.text, end) and _BEFORE_CALL.fullmatch(_word_before(self.text, start))
-            if is_called and gender:
-                turn.called_as = gender
+            if is_called:
+                turn.called_as = gender or turn.called_as
+                turn.terms.append(plain(self.text[start:end]))
             if (who := self.characters[i]) is not None:
                 (turn.called if is_called else turn.named).append(who)
 

@@ -54,7 +54,11 @@ def with_speakers(text: str, quotes: Sequence[Speech], mentions: Sequence[Mentio
             while found is not None and found < len(starts) and starts[found] < quote.label[1]:
                 replaced.add(found)
                 found += 1
-        elif quote.subject and found is None and not _THING.search(words := plain(text[slice(*quote.subject)])):
+            continue
+        if quote.subject and found is not None and _is_stub(mentions[found], quote.subject):
+            replaced.add(found)
+            found = None
+        if quote.subject and found is None and not _THING.search(words := plain(text[slice(*quote.subject)])):
             if pronoun := PRONOUNS[lang].get(words):
                 added[quote.subject] = Mention(*quote.subject, "pronoun", pronoun.gender, pronoun.plural)
             elif text[quote.subject[0]].islower():
@@ -63,6 +67,11 @@ def with_speakers(text: str, quotes: Sequence[Speech], mentions: Sequence[Mentio
                 added[quote.subject] = _noun(text, quote.subject)
     kept = (mention for i, mention in enumerate(mentions) if i not in replaced)
     return sorted([*kept, *added.values()], key=lambda mention: mention.start)
+
+
+def _is_stub(mention: Mention, subject: Span) -> bool:
+    """Say whether only the first word of a subject was tagged, and as a pronoun: "ma" of "ma tante"."""
+    return mention.kind == "pronoun" and mention.start == subject[0] and mention.end < subject[1]
 
 
 def _noun(text: str, span: Span) -> Mention:

@@ -2,47 +2,74 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from emo_helpers.annotator.characters import context, nouns, speakers
 from emo_helpers.annotator.characters.entities import LEAN, Entity
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.quotes import Speech
+from emo_helpers.annotator.characters.speaker_turns import is_i
 from emo_helpers.annotator.characters.tracing import Tracer
 
 PAUSE = 600  # characters of narration that end a conversation
 _SHORT = 300  # characters of a quotation that its speech tag surely speaks for
 _TURNS = 4  # quotations on each side among which a speaker's partner is sought
+_FOLLOWING = 20  # mentions after a tag that may share its mistake
 _TOLD_AS_I = 0.1  # the share of the narration's mentions that are "I" in a story told by one of its characters
 _CALLS, _CALLS_PER_NAMING = 2, 8  # the calls that make a name the narrator's: in all, and for each use in narration
 
 
-def numbered(tracer: Tracer, flat: Sequence[Mention]) -> tuple[list[int | None], dict[int | None, Entity], list[int]]:
-    """Return a number for whom each flat mention stands for, who each number is, and its index in the uses."""
+class People(NamedTuple):
+    """The mentions less nested possessives, as the tracer has read them, with a number for whom each stands for."""
+
+    mentions: list[Mention]
+    characters: list[int | None]
+    entities: dict[int | None, Entity]  # by number
+    places: list[int]  # each mention's index in the uses
+
+
+def numbered(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) -> People:
+    """Return the people among whom speakers are sought. The narrator is named first, so as to be one and not two."""
+    _name_narrator(tracer, speech)
     index_of = {(use.start, use.end): index for index, use in enumerate(tracer.uses)}
     places = [index_of[mention[:2]] for mention in flat]
+    uses = (tracer.uses[place] for place in places)
+    mentions = [Mention(use.start, use.end, _kind(use), use.gender, use.plural) for use in uses]
     numbers: dict[Entity, int] = {}
     known = [numbers.setdefault(entity, len(numbers)) if entity else None for entity in map(tracer.at, places)]
-    return known, dict(enumerate(numbers)), places
+    return People(mentions, known, dict(enumerate(numbers)), places)
+
+
+def _kind(use: context.Use) -> Literal["pronoun", "name", "description"]:
+    return "pronoun" if use.pronoun else "description" if use.description else "name"
 
 
 def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) -> list[Entity | None]:
     """Return each quotation's speaker, and complete `tracer.who`. `flat` is the mentions less nested possessives."""
-    known, people, places = numbered(tracer, flat)
-    voices = speakers.attribute(tracer.text, speech, flat, known, tracer.lang)
+    mentions, known, people, places = numbered(tracer, speech, flat)
+    voices = speakers.attribute(tracer.text, speech, mentions, known, tracer.lang)
     saying = [people.get(voice.speaker) for voice in voices]
+    described: dict[Entity, Counter[Entity]] = defaultdict(Counter)
     for quote, voice in enumerate(voices):  # "dit-elle" is whoever's turn it is, unless that is a man
-        if voice.tag is not None and (speaker := saying[quote]) and (tag := tracer.uses[places[voice.tag]]).pronoun:
-            if LEAN[tag.gender] * speaker.lean < 0:
-                saying[quote] = tracer.at(places[voice.tag])
-            else:
-                tracer.who[places[voice.tag]] = speaker
+        if voice.tag is None or not (speaker := saying[quote]):
+            continue
+        tag, traced = tracer.uses[places[voice.tag]], people.get(known[voice.tag])
+        if tag.pronoun and LEAN[tag.gender] * speaker.lean < 0:
+            saying[quote] = traced
+        elif not tag.is_name:
+            _retrace(tracer, places[voice.tag], speaker)
+        if tag.description and traced:
+            described[traced][speaker] += 1
+    for traced, counts in described.items():
+        ((speaker, count),) = counts.most_common(1)
+        if 2 * count > counts.total() and speaker.named and speaker not in traced.owners:
+            tracer.merge(speaker.root, traced.root)
     for index, named in tracer.introductions:
         quote = tracer.uses[index].turn
         saying[quote] = saying[quote] or named
         tracer.merge(named.root, _root(saying[quote]))
     saying = list(map(_root, saying))
     partners = [_partner(speech, saying, quote) for quote in range(len(speech))]
-    _name_narrator(tracer, saying, partners)
     _name_parents(tracer, partners)
     for index, use in enumerate(tracer.uses):
         if use.quote is not None and not use.plural:
@@ -50,6 +77,18 @@ def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) ->
             tracer.who[index] = _in_speech(tracer, index, speech[use.quote], _root(saying[use.quote]), addressee)
     tracer.settle_owners()
     return list(map(_root, saying))
+
+
+def _retrace(tracer: Tracer, tag: int, speaker: Entity) -> None:
+    """Give a tag's subject to the speaker, with the pronouns of its paragraph that followed it to someone else."""
+    if (traced := tracer.at(tag)) is speaker:
+        return
+    tracer.who[tag] = speaker
+    for index, use in enumerate(tracer.uses[tag + 1 : tag + _FOLLOWING], tag + 1):
+        if traced and use.quote is None and tracer.at(index) is traced:
+            if not use.pronoun or use.paragraph != tracer.uses[tag].paragraph:
+                break
+            tracer.who[index] = speaker
 
 
 def _in_speech(
@@ -101,19 +140,29 @@ def _name_parents(tracer: Tracer, partners: Sequence[Entity | None]) -> None:
             tracer.merge(partner.root, parent.root)
 
 
-def _name_narrator(tracer: Tracer, saying: Sequence[Entity | None], partners: Sequence[Entity | None]) -> None:
+def _name_narrator(tracer: Tracer, speech: Sequence[Speech]) -> None:
     """Give the narrator of a story told as "I" the name that others call out, if the narration hardly uses it."""
     narrator = tracer.narrator.root
     if narrator.named:
         return
+    turn_of = {start: turn for turn, start in enumerate(dict.fromkeys(quote.paragraph[0] for quote in speech))}
+    tagged = (quote for quote in speech if quote.subject and is_i(tracer.text, quote.subject))
+    own = {turn_of[quote.paragraph[0]] for quote in tagged}
     calls, told = Counter[Entity](), Counter[Entity | None]()
     for index, use in enumerate(tracer.uses):
         entity = tracer.at(index)
         if use.quote is None:
             told[entity if use.is_name or entity is narrator else None] += 1
-        elif entity and use.is_name and use.role == context.VOCATIVE:
-            calls[entity] += -2 if saying[use.quote] is narrator else 2 if partners[use.quote] is narrator else 1
+        elif entity and use.is_name:
+            turn = turn_of[speech[use.quote].paragraph[0]]
+            if use.role == context.VOCATIVE:
+                calls[entity] += -2 if turn in own else 2 if own & {turn - 1, turn + 1} else 1
+            elif use.role in context.SUBJECTS:
+                calls[entity] -= 1
     for entity, count in calls.most_common() if told[narrator] > _TOLD_AS_I * told.total() else ():
         if count >= _CALLS and _CALLS_PER_NAMING * told[entity] <= count and not entity.plural:
+            for index, use in enumerate(tracer.uses):  # the narration does not call its teller "he"
+                if use.quote is None and use.pronoun and tracer.at(index) is entity:
+                    tracer.who[index] = None
             tracer.merge(entity, narrator)
             break

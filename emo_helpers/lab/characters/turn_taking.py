@@ -29,7 +29,7 @@ from emo_helpers.lab.data import litbank, model_labelled
 from emo_helpers.lab.data.model_labelled import Passage
 from emo_helpers.lab.data.works import Work
 
-PENALTY = 0.5  # on the sum of squared weights
+PENALTY = 2.0  # on the sum of squared weights
 DOUBT = 3.0  # log odds against a label being wrong, as one is when a character is matched with the wrong person
 STEPS = 40
 
@@ -44,26 +44,32 @@ class Example(NamedTuple):
 def examples(reference: Work | Passage, document: Document, mentions: Sequence[Mention]) -> list[Example]:
     """Return the turns that the annotator finds in a text, each with its speaker according to the reference."""
     tracer, speech, flat = identifying.traced(document, mentions, Cast.of(None))
-    known = voices.numbered(tracer, flat)[0]
+    flat, known, _, _ = voices.numbered(tracer, speech, flat)
     quotes = [quote for quote in speech if not quote.label]
     dialogue = Dialogue(document.text, quotes, flat, known, document.lang)
     spoken, named = _marks(reference)
     said = [_at(spoken, sum(quotes[turn.quotes[0]].spoken[0]) // 2) for turn in dialogue.turns]
-    nouns = [
-        (who, one) for who, one in zip(known, flat, strict=True) if one.kind != "pronoun" or who in dialogue.narrators
-    ]
+    has_name = {who for who, one in zip(known, flat, strict=True) if one.kind == "name"} | dialogue.narrators
+
+    def tells(i: int) -> bool:
+        """Say whether a mention tells who a character is. Whoever has a name is known by that alone."""
+        if flat[i].kind == "description":
+            return known[i] not in has_name
+        return flat[i].kind == "name" or known[i] in dialogue.narrators
+
     votes: defaultdict[int | None, Counter[int | None]] = defaultdict(Counter)
-    for who, mention in nouns:
-        votes[who][_at(named, mention.end - 1)] += 1
+    for i in filter(tells, range(len(flat))):
+        votes[known[i]][_at(named, flat[i].end - 1)] += 1
     for turn, person in zip(dialogue.turns, said, strict=True):
-        if turn.tag is not None and (flat[turn.tag].kind != "pronoun" or known[turn.tag] in dialogue.narrators):
+        if turn.tag is not None and tells(turn.tag):
             votes[known[turn.tag]][person] += 1
     parts = defaultdict(set)
     for who, counts in votes.items():
         del counts[None]
         if who is not None and counts:
             parts[counts.most_common(1)[0][0]].add(who)
-    return [Example(turn, frozenset(parts[person])) for turn, person in zip(cued(dialogue), said, strict=True)]
+    rights = (frozenset(parts[person] & has_name or parts[person]) for person in said)
+    return list(map(Example, cued(dialogue), rights))
 
 
 def _marks(reference: Work | Passage) -> tuple[list[tuple[Span, int | None]], list[tuple[Span, int | None]]]:
