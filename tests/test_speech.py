@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from test_characters import read
 
 from emo_helpers.annotator.characters import quotes, speakers
 from emo_helpers.annotator.characters.mentions import Mention
@@ -65,6 +66,7 @@ SPEECH = {
     "a dash within a paragraph": ("fr", "Lina bâilla. — Je dors, dit-elle. Tom se leva.", ["— Je dors,"]),
     "no marks but a tag": ("fr", "Il pleut. Je suis triste, dit Lina. Tom se tait.", ["Je suis triste,"]),
     "a comma after a single mark": ("en", "'Hello', said Ada.\n'Go away', Tom replied.", ["'Hello'", "'Go away'"]),
+    "speech cut by a dash": ("en", '"The car and the van"--she coughed.', ['"The car and the van"']),
     "an aside": ("fr", "Le gagnant — quelle joie ! — fut Tom.", []),
     "a French title": ("fr", "Elle relit « Le Chat botté » dans son « bureau ».", []),
     "straight marks": ("en", '"Sit," said Tom, "and eat."', ['"Sit,"', '"and eat."']),
@@ -122,6 +124,10 @@ SPEAKERS = {
         "Lina, None, Lina, None",
     ),
     "nobody": ("en", '"Who is there?"\n\n"A friend."', "None, None"),
+    "the last tag that leads in": ("fr", "{Nora} pensait à lui, mais {Tom} lui dit :\n\n— Entre !", "Tom"),
+    "a tag that leads in before a new sentence": ("en", '{Tom} shouted, "Hugo!" {Hugo} mumbled in the cellar.', "Tom"),
+    "an elided conjunction is no tag": ("fr", "— Dieu ! qu'il fait froid ! gémit {Lina}.", "Lina"),
+    "words before the subject": ("fr", "— Viens, lui dit un jour cousin {Hugo}.", "Hugo"),
     "a thing": ("en", 'The sign said, "Keep out of the yard."', "None"),
 }
 
@@ -144,6 +150,36 @@ def test_speech_is_found(lang, text, expected):
 @pytest.mark.parametrize(("lang", "text", "expected"), SPEAKERS.values(), ids=SPEAKERS)
 def test_speakers_are_found(lang, text, expected):
     assert ", ".join(str(speaker) for _, speaker in heard(text, lang)) == expected
+
+
+def speaking(source, lang):
+    """Return the name of each quotation's speaker once people are traced. Here mentions are in square brackets."""
+    found = read(source, lang)
+    return [None if one.speaker is None else found.characters[one.speaker].name for one in found.quotes]
+
+
+def test_the_narrator_is_not_he_under_the_name_that_others_call():
+    story = (
+        '[I] met [Hugo|m] at the gate, and [I] sat down.\n\n"Well, [Sam|m]," said [Hugo|m].\n\n"Well?" said [I].\n\n'
+        '"It is late, [Sam|m]."\n\n"Is it?"\n\n"Very," said [he].'
+    )
+    assert speaking(story, "en") == ["Hugo", "Sam", "Hugo", "Sam", "Hugo"]
+
+
+def test_a_description_in_a_tag_is_whoever_has_the_turn():
+    story = (
+        "— Viens, dit [Nora|f].\n\n— Non, dit [Lina|f].\n\n— Il est tard, [Lina|f], dit [Nora|f].\n\n"
+        "— Non, répondit [la rusée|f].\n\n— Viens, [Lina|f], dit [Nora|f]."
+    )
+    assert speaking("[Lina|f] bâille. " * 6 + "\n\n" + story, "fr") == ["Nora", "Lina", "Nora", "Lina", "Nora"]
+
+
+def test_a_tradesman_is_not_taken_for_someone_just_met():
+    assert speaking('[Tom|m] entered the shop. "Good day," said [the baker].', "en") == ["the baker"]
+
+
+def test_a_tag_whose_first_word_alone_was_found_is_not_the_narrators():
+    assert speaking("[Je] rentre.\n\n— Assieds-toi, dit [ma] tante.", "fr") == ["ma tante"]
 
 
 @pytest.mark.parametrize(("text", "expected"), LABELLED.values(), ids=LABELLED)

@@ -22,6 +22,7 @@ _ANSWER = re.compile(r"\W*+(?:Oh\W++)?(?i:yes|no|oui|non|si|because|parce)\b")
 _ENDED = re.compile(r"[!?]|(?<!\.)\.(?!\.)")
 _RECENT = 4  # characters remembered from earlier tags, and from earlier narration
 _ROLES = 40  # mentions of the narration that are looked back on
+_WELL_KNOWN = 5  # mentions. "Tom came in. 'Hello,' said the baker." speaks of two people
 _SCENE = 20  # turns
 _FAR = 1500  # characters of narration after which a conversation is likely over
 
@@ -213,7 +214,7 @@ def _remember(dialogue: Dialogue, when: str, turns: Iterable[Turn]) -> None:
 
 
 def _weigh_candidates(dialogue: Dialogue, number: int) -> None:
-    """Strike out those whom a pronoun tag cannot mean, and add what is known of the others."""
+    """Strike out those whom a tag cannot mean, and add what is known of the others."""
     turn = dialogue.turns[number]
     tag = None if turn.tag is None else dialogue.mentions[turn.tag]
     own = None if turn.tag is None else dialogue.characters[turn.tag]
@@ -228,7 +229,10 @@ def _weigh_candidates(dialogue: Dialogue, number: int) -> None:
         cues += dialogue.known.get(who, ())
         if tag and who != own:
             is_plural = "is plural" in cues
-            if who in dialogue.narrators or is_plural != tag.plural or gender and tag.gender not in (gender, None):
+            is_unlike = is_plural != tag.plural or gender and tag.gender not in (gender, None)
+            is_particular = turn.noun == "a noun" or (turn.noun == "kin" and dialogue.naming[who] != "titled")
+            is_a_guess = is_particular and dialogue.sizes[who] < _WELL_KNOWN
+            if who in dialogue.narrators or is_unlike or is_a_guess:
                 del turn.cues[who]
         elif who in dialogue.narrators:
             cues.append("is the narrator")

@@ -98,6 +98,7 @@ class Dialogue:
         self.narrators: set[int] = set()
         self.roles = list(self._narration())
         self.places = [role.start for role in self.roles]
+        self.sizes = Counter(characters)
         self.turns = self._turns()
         self._describe_characters()
         for turn in self.turns:

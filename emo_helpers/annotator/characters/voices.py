@@ -14,7 +14,6 @@ from emo_helpers.annotator.characters.tracing import Tracer
 PAUSE = 600  # characters of narration that end a conversation
 _SHORT = 300  # characters of a quotation that its speech tag surely speaks for
 _TURNS = 4  # quotations on each side among which a speaker's partner is sought
-_FOLLOWING = 20  # mentions after a tag that may share its mistake
 _TOLD_AS_I = 0.1  # the share of the narration's mentions that are "I" in a story told by one of its characters
 _CALLS, _CALLS_PER_NAMING = 2, 8  # the calls that make a name the narrator's: in all, and for each use in narration
 
@@ -57,7 +56,7 @@ def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) ->
         if tag.pronoun and LEAN[tag.gender] * speaker.lean < 0:
             saying[quote] = traced
         elif not tag.is_name:
-            _retrace(tracer, places[voice.tag], speaker)
+            tracer.who[places[voice.tag]] = speaker
         if tag.description and traced:
             described[traced][speaker] += 1
     for traced, counts in described.items():
@@ -77,18 +76,6 @@ def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) ->
             tracer.who[index] = _in_speech(tracer, index, speech[use.quote], _root(saying[use.quote]), addressee)
     tracer.settle_owners()
     return list(map(_root, saying))
-
-
-def _retrace(tracer: Tracer, tag: int, speaker: Entity) -> None:
-    """Give a tag's subject to the speaker, with the pronouns of its paragraph that followed it to someone else."""
-    if (traced := tracer.at(tag)) is speaker:
-        return
-    tracer.who[tag] = speaker
-    for index, use in enumerate(tracer.uses[tag + 1 : tag + _FOLLOWING], tag + 1):
-        if traced and use.quote is None and tracer.at(index) is traced:
-            if not use.pronoun or use.paragraph != tracer.uses[tag].paragraph:
-                break
-            tracer.who[index] = speaker
 
 
 def _in_speech(
