@@ -158,12 +158,9 @@ def speaking(source, lang):
     return [None if one.speaker is None else found.characters[one.speaker].name for one in found.quotes]
 
 
-def test_the_narrator_is_not_he_under_the_name_that_others_call():
-    story = (
-        '[I] met [Hugo|m] at the gate, and [I] sat down.\n\n"Well, [Sam|m]," said [Hugo|m].\n\n"Well?" said [I].\n\n'
-        '"It is late, [Sam|m]."\n\n"Is it?"\n\n"Very," said [he].'
-    )
-    assert speaking(story, "en") == ["Hugo", "Sam", "Hugo", "Sam", "Hugo"]
+def test_the_narrator_has_the_name_that_others_call_and_is_never_he():
+    story = '[I] sat down.\n\n"Well, [Sam|m]," said [he].\n\n"Well?" said [I].\n\n"It is late, [Sam|m]," said [he].'
+    assert speaking(story, "en") == [None, "Sam", None]
 
 
 def test_a_description_in_a_tag_is_whoever_has_the_turn():

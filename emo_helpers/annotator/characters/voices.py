@@ -1,7 +1,7 @@
 """Find who speaks and to whom, and so whom "je" and "tu" stand for in speech."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from emo_helpers.annotator.characters import context, nouns, speakers
@@ -57,12 +57,9 @@ def settle(tracer: Tracer, speech: Sequence[Speech], flat: Sequence[Mention]) ->
             saying[quote] = traced
         elif not tag.is_name:
             tracer.who[places[voice.tag]] = speaker
-        if tag.description and traced:
+        if tag.description and traced and traced is not tracer.narrator.root:
             described[traced][speaker] += 1
-    for traced, counts in described.items():
-        ((speaker, count),) = counts.most_common(1)
-        if 2 * count > counts.total() and speaker.named and speaker not in traced.owners:
-            tracer.merge(speaker.root, traced.root)
+    _name_described(tracer, described)
     for index, named in tracer.introductions:
         quote = tracer.uses[index].turn
         saying[quote] = saying[quote] or named
@@ -111,6 +108,15 @@ def _partner(speech: Sequence[Speech], saying: Sequence[Entity | None], quote: i
     if len({*before[:2], *after[:1]} - {None}) > 1 and before[:1] != after[:1]:
         return None
     return next(iter(before + after), None)
+
+
+def _name_described(tracer: Tracer, described: Mapping[Entity, Counter[Entity]]) -> None:
+    """Take "the detective" for the named person who has the turn in most of his tags, unless he is the better known."""
+    for entity, counts in described.items():
+        ((speaker, count),) = counts.most_common(1)
+        is_likely = 2 * count > counts.total() and entity.count <= count * speaker.count
+        if is_likely and speaker.named and speaker not in entity.owners:
+            tracer.merge(speaker.root, entity.root)
 
 
 def _name_parents(tracer: Tracer, partners: Sequence[Entity | None]) -> None:
