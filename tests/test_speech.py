@@ -12,6 +12,7 @@ from test_characters import read
 
 from emo_helpers.annotator.characters import quotes, speakers
 from emo_helpers.annotator.characters.mentions import Mention
+from emo_helpers.annotator.characters.speaker_turns import Dialogue, Turn
 from emo_helpers.annotator.splitting import split
 
 GENDERS = dict.fromkeys(["Lina", "Nora", "Ada"], "feminine") | dict.fromkeys(["Tom", "Hugo"], "masculine")
@@ -275,9 +276,15 @@ def test_the_chain_gives_what_trying_every_choice_gives(monkeypatch):
     assert chain.log_total == pytest.approx(np.log(expected[0].sum()))
 
 
+def test_nobody_is_given_both_sides_of_an_exchange():
+    turns = [
+        Turn([i], 0, 0, None, links=(["repeats"], ["is back"]), cues={0: ["near"], 1: [], 2: []}) for i in range(6)
+    ]
+    assert speakers.choose(turns, {"near": 2.0, "repeats": -20.0, "is back": 5.0})[1:] == [None] * 5
+
+
 def test_fitting_learns_that_turns_alternate(needs_lab):
     from emo_helpers.annotator.characters.speaker_cues import cued
-    from emo_helpers.annotator.characters.speaker_turns import Dialogue
     from emo_helpers.lab.characters import turn_taking
 
     text, people = marked('"Go," said {Tom}.\n\n"No," said {Ada}.\n\n' + '"Yes."\n\n"No."\n\n' * 3)

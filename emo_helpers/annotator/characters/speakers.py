@@ -23,6 +23,7 @@ from emo_helpers.annotator.splitting import Span
 WEIGHTS = Path(__file__).with_suffix(".json")
 CANDIDATES = 9  # kept for each turn, the strangers included
 SURE_ENOUGH = 0.3  # below this probability, the speaker is unknown
+_CLASH = 0.05  # below this probability, the speakers of two turns are not both right
 _BLOCK = 4000  # turns in one chain, which bounds the memory
 
 _ARTICLE = re.compile(r"(?:l[ea]|les|une?|the|an?|his|her|[sm](?:on|a)|my)\s|l['’]", re.IGNORECASE)
@@ -113,10 +114,14 @@ def choose(turns: Sequence[Turn], weights: Mapping[str, float]) -> list[int | No
 def _choose(turns: Sequence[Turn], weights: Mapping[str, float]) -> list[int | None]:
     who, scores = shortlist(turns, weights)
     links = np.array([[sum(weights.get(cue, 0.0) for cue in cues) for cues in turn.links] for turn in turns])
-    chances = Chain(who, scores, np.tril(links, -1)).pairs.sum(axis=1) * (who >= 0)
-    best = who[np.arange(len(who)), chances.argmax(axis=1)].tolist()
+    pairs = Chain(who, scores, np.tril(links, -1)).pairs
+    chances = pairs.sum(axis=1) * (who >= 0)
+    rows, best = np.arange(len(who)), chances.argmax(axis=1)
     is_sure = chances.max(axis=1) >= np.maximum(SURE_ENOUGH, 1 - chances.sum(axis=1))  # likelier than the strangers
-    return [one if sure else None for one, sure in zip(best, is_sure, strict=True)]
+    # Someone who has one side of an exchange, but nobody knows which, is the likeliest for every turn of it.
+    clashes = (pairs[rows, np.roll(best, 1), best] < _CLASH) & is_sure & np.roll(is_sure, 1) & (rows > 0)
+    is_sure &= ~(clashes & np.roll(clashes, -1) | clashes & np.roll(clashes, 1))
+    return [one if sure else None for one, sure in zip(who[rows, best].tolist(), is_sure, strict=True)]
 
 
 def shortlist(turns: Sequence[Turn], weights: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
