@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from test_characters import read
 
 from emo_helpers.annotator.characters import quotes, speakers
 from emo_helpers.annotator.characters.mentions import Mention
+from emo_helpers.annotator.characters.speaker_turns import Dialogue, Turn
 from emo_helpers.annotator.splitting import split
 
 GENDERS = dict.fromkeys(["Lina", "Nora", "Ada"], "feminine") | dict.fromkeys(["Tom", "Hugo"], "masculine")
@@ -65,6 +67,7 @@ SPEECH = {
     "a dash within a paragraph": ("fr", "Lina bâilla. — Je dors, dit-elle. Tom se leva.", ["— Je dors,"]),
     "no marks but a tag": ("fr", "Il pleut. Je suis triste, dit Lina. Tom se tait.", ["Je suis triste,"]),
     "a comma after a single mark": ("en", "'Hello', said Ada.\n'Go away', Tom replied.", ["'Hello'", "'Go away'"]),
+    "speech cut by a dash": ("en", '"The car and the van"--she coughed.', ['"The car and the van"']),
     "an aside": ("fr", "Le gagnant — quelle joie ! — fut Tom.", []),
     "a French title": ("fr", "Elle relit « Le Chat botté » dans son « bureau ».", []),
     "straight marks": ("en", '"Sit," said Tom, "and eat."', ['"Sit,"', '"and eat."']),
@@ -122,6 +125,10 @@ SPEAKERS = {
         "Lina, None, Lina, None",
     ),
     "nobody": ("en", '"Who is there?"\n\n"A friend."', "None, None"),
+    "the last tag that leads in": ("fr", "{Nora} pensait à lui, mais {Tom} lui dit :\n\n— Entre !", "Tom"),
+    "a tag that leads in before a new sentence": ("en", '{Tom} shouted, "Hugo!" {Hugo} mumbled in the cellar.', "Tom"),
+    "an elided conjunction is no tag": ("fr", "— Dieu ! qu'il fait froid ! gémit {Lina}.", "Lina"),
+    "words before the subject": ("fr", "— Viens, lui dit un jour cousin {Hugo}.", "Hugo"),
     "a thing": ("en", 'The sign said, "Keep out of the yard."', "None"),
 }
 
@@ -144,6 +151,33 @@ def test_speech_is_found(lang, text, expected):
 @pytest.mark.parametrize(("lang", "text", "expected"), SPEAKERS.values(), ids=SPEAKERS)
 def test_speakers_are_found(lang, text, expected):
     assert ", ".join(str(speaker) for _, speaker in heard(text, lang)) == expected
+
+
+def speaking(source, lang):
+    """Return the name of each quotation's speaker once people are traced. Here mentions are in square brackets."""
+    found = read(source, lang)
+    return [None if one.speaker is None else found.characters[one.speaker].name for one in found.quotes]
+
+
+def test_the_narrator_has_the_name_that_others_call_and_is_never_he():
+    story = '[I] sat down.\n\n"Well, [Sam|m]," said [he].\n\n"Well?" said [I].\n\n"It is late, [Sam|m]," said [he].'
+    assert speaking(story, "en") == [None, "Sam", None]
+
+
+def test_a_description_in_a_tag_is_whoever_has_the_turn():
+    story = (
+        "— Viens, dit [Nora|f].\n\n— Non, dit [Lina|f].\n\n— Il est tard, [Lina|f], dit [Nora|f].\n\n"
+        "— Non, répondit [la rusée|f].\n\n— Viens, [Lina|f], dit [Nora|f]."
+    )
+    assert speaking("[Lina|f] bâille. " * 6 + "\n\n" + story, "fr") == ["Nora", "Lina", "Nora", "Lina", "Nora"]
+
+
+def test_a_tradesman_is_not_taken_for_someone_just_met():
+    assert speaking('[Tom|m] entered the shop. "Good day," said [the baker].', "en") == ["the baker"]
+
+
+def test_a_tag_whose_first_word_alone_was_found_is_not_the_narrators():
+    assert speaking("[Je] rentre.\n\n— Assieds-toi, dit [ma] tante.", "fr") == ["ma tante"]
 
 
 @pytest.mark.parametrize(("text", "expected"), LABELLED.values(), ids=LABELLED)
@@ -242,9 +276,15 @@ def test_the_chain_gives_what_trying_every_choice_gives(monkeypatch):
     assert chain.log_total == pytest.approx(np.log(expected[0].sum()))
 
 
+def test_nobody_is_given_both_sides_of_an_exchange():
+    turns = [
+        Turn([i], 0, 0, None, links=(["repeats"], ["is back"]), cues={0: ["near"], 1: [], 2: []}) for i in range(6)
+    ]
+    assert speakers.choose(turns, {"near": 2.0, "repeats": -20.0, "is back": 5.0})[1:] == [None] * 5
+
+
 def test_fitting_learns_that_turns_alternate(needs_lab):
     from emo_helpers.annotator.characters.speaker_cues import cued
-    from emo_helpers.annotator.characters.speaker_turns import Dialogue
     from emo_helpers.lab.characters import turn_taking
 
     text, people = marked('"Go," said {Tom}.\n\n"No," said {Ada}.\n\n' + '"Yes."\n\n"No."\n\n' * 3)

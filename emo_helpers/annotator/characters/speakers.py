@@ -23,6 +23,7 @@ from emo_helpers.annotator.splitting import Span
 WEIGHTS = Path(__file__).with_suffix(".json")
 CANDIDATES = 9  # kept for each turn, the strangers included
 SURE_ENOUGH = 0.3  # below this probability, the speaker is unknown
+_CLASH = 0.05  # below this probability, the speakers of two turns are not both right
 _BLOCK = 4000  # turns in one chain, which bounds the memory
 
 _ARTICLE = re.compile(r"(?:l[ea]|les|une?|the|an?|his|her|[sm](?:on|a)|my)\s|l['’]", re.IGNORECASE)
@@ -54,7 +55,11 @@ def with_speakers(text: str, quotes: Sequence[Speech], mentions: Sequence[Mentio
             while found is not None and found < len(starts) and starts[found] < quote.label[1]:
                 replaced.add(found)
                 found += 1
-        elif quote.subject and found is None and not _THING.search(words := plain(text[slice(*quote.subject)])):
+            continue
+        if quote.subject and found is not None and _is_stub(mentions[found], quote.subject):
+            replaced.add(found)
+            found = None
+        if quote.subject and found is None and not _THING.search(words := plain(text[slice(*quote.subject)])):
             if pronoun := PRONOUNS[lang].get(words):
                 added[quote.subject] = Mention(*quote.subject, "pronoun", pronoun.gender, pronoun.plural)
             elif text[quote.subject[0]].islower():
@@ -63,6 +68,11 @@ def with_speakers(text: str, quotes: Sequence[Speech], mentions: Sequence[Mentio
                 added[quote.subject] = _noun(text, quote.subject)
     kept = (mention for i, mention in enumerate(mentions) if i not in replaced)
     return sorted([*kept, *added.values()], key=lambda mention: mention.start)
+
+
+def _is_stub(mention: Mention, subject: Span) -> bool:
+    """Say whether only the first word of a subject was tagged, and as a pronoun: "ma" of "ma tante"."""
+    return mention.kind == "pronoun" and mention.start == subject[0] and mention.end < subject[1]
 
 
 def _noun(text: str, span: Span) -> Mention:
@@ -104,10 +114,14 @@ def choose(turns: Sequence[Turn], weights: Mapping[str, float]) -> list[int | No
 def _choose(turns: Sequence[Turn], weights: Mapping[str, float]) -> list[int | None]:
     who, scores = shortlist(turns, weights)
     links = np.array([[sum(weights.get(cue, 0.0) for cue in cues) for cues in turn.links] for turn in turns])
-    chances = Chain(who, scores, np.tril(links, -1)).pairs.sum(axis=1) * (who >= 0)
-    best = who[np.arange(len(who)), chances.argmax(axis=1)].tolist()
+    pairs = Chain(who, scores, np.tril(links, -1)).pairs
+    chances = pairs.sum(axis=1) * (who >= 0)
+    rows, best = np.arange(len(who)), chances.argmax(axis=1)
     is_sure = chances.max(axis=1) >= np.maximum(SURE_ENOUGH, 1 - chances.sum(axis=1))  # likelier than the strangers
-    return [one if sure else None for one, sure in zip(best, is_sure, strict=True)]
+    # Someone who has one side of an exchange, but nobody knows which, is the likeliest for every turn of it.
+    clashes = (pairs[rows, np.roll(best, 1), best] < _CLASH) & is_sure & np.roll(is_sure, 1) & (rows > 0)
+    is_sure &= ~(clashes & np.roll(clashes, -1) | clashes & np.roll(clashes, 1))
+    return [one if sure else None for one, sure in zip(who[rows, best].tolist(), is_sure, strict=True)]
 
 
 def shortlist(turns: Sequence[Turn], weights: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
