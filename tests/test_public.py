@@ -73,19 +73,16 @@ def test_a_file_is_downloaded_once_from_its_commit(no_corpora, tmp_path, monkeyp
         site.shutdown()
 
 
-def test_a_labelled_corpus_is_absent_until_each_file_of_the_split_is_downloaded(no_corpora, tmp_path, monkeypatch):
+def test_a_labelled_corpus_downloads_only_the_split_that_is_asked_for(no_corpora, tmp_path, monkeypatch):
     [file] = public.listed("goemotions", "validation")
     served = tmp_path / "site" / file.repository / file.commit / file.path
     served.parent.mkdir(parents=True)
     served.write_text("What a fine kettle\t0\tabc\n", encoding="utf-8")
-    assert "goemotions.zip" in public.absence("goemotions", "validation")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as site:
         threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setattr(public, "HOST", f"http://127.0.0.1:{site.server_port}")
         assert [one.text for one in goemotions.load("validation")] == ["What a fine kettle"]
         site.shutdown()
-    assert public.absence("goemotions", "validation") is None
-    assert public.absence("goemotions")
     assert file.name not in public.files("en")
     with pytest.raises(EmoError, match="Unknown split 'dev'"):
         goemotions.load("dev")

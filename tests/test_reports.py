@@ -358,16 +358,6 @@ def test_print_loses_no_column_and_leaves_out_folded_texts(show, kind, last_word
     assert ("midi" in words) == (kind != "texts")
 
 
-def test_an_english_reference_profile_comes_from_its_labels_alone(needs_lab, en):
-    from emo_helpers.lab.data.written import english
-    from emo_helpers.lab.single_pass import fidelity
-
-    texts = english.parse("= test toy\n[Tom|none] was thrilled.\n[|fear]It is noon.\n[Ann|shame] sat.\nThe bus left.")
-    reference, predicted = (profiles["0"] for profiles in fidelity.of_english(texts, en))
-    assert [part.negative for part in reference.arc] == [0, 1, 1, 0]
-    assert (reference.density, reference.variety, predicted.arc[0].positive) == (2 / 4, 2, 1)
-
-
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [

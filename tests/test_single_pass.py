@@ -1,4 +1,3 @@
-import json
 import shutil
 from dataclasses import replace
 
@@ -12,7 +11,6 @@ from hypothesis import strategies as st
 import emo_helpers as emo
 from emo_helpers import metrics
 from emo_helpers.annotator import calls, windows
-from emo_helpers.annotator.pipeline import Source
 from emo_helpers.errors import EmoError
 from emo_helpers.lab import runs
 from emo_helpers.lab.data import emotexttokids, written, xenvent

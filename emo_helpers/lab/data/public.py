@@ -73,13 +73,6 @@ def listed(archive: str, split: str | None = None) -> list[File]:
     return [file for file in _table() if file.archive == archive and (not split or file.split in (split, ""))]
 
 
-def absence(archive: str, split: str | None = None) -> str | None:
-    """Say why an archive is not at hand, packed or downloaded, without downloading it. Return None if it is."""
-    if any(sources.absence(f"{FOLDER}/{file.name}") for file in listed(archive, split)):
-        return sources.absence(f"{FOLDER}/{archive}.zip")
-    return None
-
-
 def parsed(file: File, parse: Callable[[bytes], T]) -> T:
     """Parse a file's bytes, from its archive if that is at hand, or else by download. A damaged file is named."""
     archive = sources.data_dir() / FOLDER / f"{file.archive}.zip"
@@ -90,11 +83,6 @@ def parsed(file: File, parse: Callable[[bytes], T]) -> T:
         return parse(_member(path, file.path) if is_packed else path.read_bytes())
     except (BadZipFile, zlib.error, LookupError, ValueError, SyntaxError, EmoError) as error:
         raise sources.damaged(path, f"{file.path} cannot be read ({error})") from error
-
-
-def content(file: File) -> bytes:
-    """Return a file's bytes."""
-    return parsed(file, bytes)
 
 
 def read(file: File) -> Prose:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +10,11 @@ from scipy.stats import spearmanr
 
 from emo_helpers import metrics
 from emo_helpers.annotator import language
-from emo_helpers.annotator.pipeline import Annotator, Source
+from emo_helpers.annotator.pipeline import Source
 from emo_helpers.document import Document, Sentence, Unit
 from emo_helpers.errors import EmoError
-from emo_helpers.lab.data.events import Text
 from emo_helpers.lab.data.units import Record
-from emo_helpers.labels import CATEGORIES, EMOTIONS, MODES, NO_EMOTION, TYPES
+from emo_helpers.labels import CATEGORIES, MODES, TYPES
 from emo_helpers.readers.inputs import Input
 from emo_helpers.reports.complexity import Profile
 
@@ -61,26 +59,6 @@ def of_texts(rows: pd.DataFrame, labels: pd.DataFrame, scores: pd.DataFrame, uni
             found += [Unit(start + u.start, start + u.end, "", u.mode, list(u.categories), None) for u in by_row[row]]
         profiles[text_id] = Document(None, "fr", source.text, sentences, found, [], identified=True).profile()
     return profiles
-
-
-def of_english(texts: Iterable[Text], annotator: Annotator) -> tuple[Profiles, Profiles]:
-    """Return each text's profile from its reference labels, and from the annotator's.
-
-    A sentence has the emotions of the people mentioned in it, and those that the writer has there.
-    """
-    reference: dict[Hashable, Profile] = {}
-    predicted: dict[Hashable, Profile] = {}
-    for text in texts:
-        document = annotator.annotate(text.text)
-        marks = [*((one.span, one.labels) for one in text.people if one.span), *(text.writer_at or {}).items()]
-        sentences = []
-        for one in document.sentences:
-            inside = (labels for (start, end), labels in marks if start < one.end and one.start < end)
-            felt = sorted(set().union(*inside).intersection(EMOTIONS) - {NO_EMOTION})
-            sentences.append(replace(one, emotional=bool(felt), categories=felt))
-        reference[text.id] = Document(None, "en", text.text, sentences, [], []).profile()
-        predicted[text.id] = document.profile()
-    return reference, predicted
 
 
 def measures(profiles: Profiles) -> pd.DataFrame:
