@@ -299,6 +299,9 @@ def test_cropping_keeps_the_characters_inside():
             "I|p, the keeper|d, the young American|d",
         ),
         ("fr", "Alors [M. de la Tour] salue [M. le maire] et [le].", "M. de la Tour|n, M. le maire|d, le|p"),
+        ("fr", "Alors Mme de [Réan] gronde M. [Roux] et madame [Sophie].", "Mme de Réan|n, M. Roux|n, madame Sophie|n"),
+        ("en", "They miss [Tom] and Miss [Ann].", "Tom|n, Miss Ann|n"),
+        ("fr", "[CHAPITRE II]. [Parfois] [R] crie « [mon Dieu] ». [Quelquefois Paul] rit.", "Paul|n"),
         ("fr", "Alors [j'ai] vu [la mère de Paul] et [tous les enfants].", "j'|p, la mère|d, Paul|n, les enfants|d"),
     ],
 )
@@ -307,6 +310,13 @@ def test_ill_cut_mentions_are_mended(lang, tagged_as, expected):
     found = [one._replace(kind="description") if one.kind == "name" else one for one in found]
     mentions = mended(document.text, found, lang)
     assert ", ".join(f"{document.text[one.start : one.end]}|{one.kind[0]}" for one in mentions) == expected
+
+
+def test_a_common_noun_tagged_as_a_name_is_a_description():
+    document, found = parsed("[Paul] voit le [peintre], [le Français], le petit [Julien] et [mon Paul].", "fr")
+    found = [one._replace(kind="name") for one in found[:-1]] + found[-1:]
+    kinds = [(document.text[one.start : one.end], one.kind[0]) for one in mended(document.text, found, "fr")]
+    assert kinds[1:] == [("le peintre", "d"), ("le Français", "d"), ("Julien", "n"), ("mon", "p"), ("Paul", "n")]
 
 
 def test_a_noun_tagged_once_is_found_again():

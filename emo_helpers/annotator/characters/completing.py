@@ -8,7 +8,7 @@ from heapq import nlargest
 
 from emo_helpers.annotator.characters import nouns
 from emo_helpers.annotator.characters.cast import Cast
-from emo_helpers.annotator.characters.mending import determiner_before
+from emo_helpers.annotator.characters.mending import determiner_before, with_title
 from emo_helpers.annotator.characters.mentions import Mention
 from emo_helpers.annotator.characters.pronouns import PRONOUNS, plain
 from emo_helpers.document import Document
@@ -102,7 +102,7 @@ def _feeler(text: str, start: int, end: int, lang: str) -> Mention | None:
         is_owned = read.determiner == nouns.POSSESSED  # "son cœur" feels for whoever's it is
         return Mention(start, start + len(words[0]), "pronoun") if is_owned else None
     if read.determiner == nouns.BARE and read.kind == nouns.SPECIFIC and not (read.plural and text[start].islower()):
-        return Mention(start, end, "name") if text[start:end].istitle() else None
+        return Mention(start, end, "name") if text[start:end].istitle() and end - start > 1 else None
     return Mention(start, end, "description")
 
 
@@ -119,7 +119,9 @@ def _again(text: str, start: int, end: int, mentions: Sequence[Mention], lang: s
         places = list(_places(text, words, start, end)) if len(words) > 2 else []
         most = len(tagged) * (_SURE if tagged[0].kind == "name" or nouns.is_noun(words) else _UNSURE)
         for place in places if len(tagged) < len(places) <= most else ():
-            first = place if tagged[0].kind == "name" else determiner_before(text, place, 0, lang)
+            first = (
+                with_title(text, place, lang) if tagged[0].kind == "name" else determiner_before(text, place, 0, lang)
+            )
             if first is not None:
                 yield tagged[0]._replace(start=first, end=place + len(words))
 

@@ -21,7 +21,20 @@ _BETWEEN = {
 }
 _PARTICLES = ("de", "d'", "du", "des", "of")
 _LONGEST = 80  # characters of a mention made by joining
-_NOBODY = re.compile(r"\d+|[IVX]+|M|Mr|Mrs|Ms|Dr|Mme|Mlle")
+_NOBODY = re.compile(
+    r"""\w | \d+ | [IVXL]+ | Mr | Mrs | Ms | Dr | Mme | Mlle | (?i:(?:mon|my)\s(?:dieu|god))
+    | (?i:chapitre|chapter|livre|book|acte?|sc[eè]ne)\b.*""",
+    re.VERBOSE,
+)
+# French words that open a sentence as a name would.
+_OPENER = re.compile(
+    r"""Aussi(?:tôt)?|Alors|Ainsi|Après|Bientôt|Cependant|Déjà|Enfin|Ensuite|Hélas|Jamais|Maintenant|Parfois|Pourtant
+    |Puis|Quand|Quelquefois|Seule?|Soudain|Souvent|Tel(?:le)?|Toujours|Toutefois|Voilà|[A-Z]\w{2,}(?:e|am|em)ment""",
+    re.VERBOSE,
+)
+_NATIVE = re.compile(r"\w{3,}(?:[ao]ise?|ien(?:ne)?|aine?|mande?|gnole?)s?")  # "le Français", "l'Italienne"
+_ARTICLE_BEFORE = re.compile(r"\b(?:l['’]|(?:l[ea]|une?|[ld]es|ce|cet|cette|ces|du|aux?)\s(?:jeunes?\s)?)\Z", re.I)
+_TITLE_BEFORE = re.compile(r"(?<![\w-])(?:(M|Mrs?|Ms|Dr)\.|(\w+))\s(?:de\s(?:la\s)?|d['’]|du\s)?\Z")
 _IMPERSONAL = re.compile(
     r"""[Ii]l\s(?:ne\s|n['’])?(?:y\s(?:a|avait|eut|aura\w*|en)\b | (?:me\s|te\s|lui\s|[nv]ous\s|leur\s)?fa(?:ut|ll|udr)
     | pleu[tv] | s['’]agi(?:t|ssait)\b | était\sune\sfois | fai(?:t|sait)\s(?:beau|chaud|froid|nuit|jour)\b)""",
@@ -38,7 +51,7 @@ _Token = re.Match[str]
 
 def mended(text: str, mentions: Sequence[Mention], lang: str) -> list[Mention]:
     """Return the mentions in order, each a pronoun, a name, or a description from its determiner to its noun."""
-    mender = _Mender(text, lang)
+    mender = _Mender(text, lang, mentions)
     found: list[Mention] = []
     for mention in mender.joined(mentions):
         if plain(text[mention.start : mention.end]) in PRONOUNS[lang]:
@@ -46,8 +59,19 @@ def mended(text: str, mentions: Sequence[Mention], lang: str) -> list[Mention]:
                 found.append(mention if mention.kind == "pronoun" else mention._replace(kind="pronoun"))
             continue
         for tokens in mender.phrases(mention):
-            found += mender.typed(tokens, mention, found[-1].end if found else 0)
+            for one in mender.typed(tokens, mention, found[-1].end if found else 0):
+                start = with_title(text, one.start, lang) if one.kind == "name" else one.start
+                while found and found[-1].end > start:
+                    start = min(start, found.pop().start)
+                found.append(one._replace(start=start))
     return found
+
+
+def with_title(text: str, start: int, lang: str) -> int:
+    """Return where the name at `start` begins, with the "Mme de" or the "Mr." that stands before it."""
+    found = _TITLE_BEFORE.search(text, max(start - 20, 0), start)
+    is_title = found and (found[1] or fold(found[2]) in nouns.CIVIL and (lang == "fr" or found[2].istitle()))
+    return found.start() if found and is_title else start
 
 
 def determiner_before(text: str, start: int, floor: int, lang: str) -> int | None:
@@ -64,8 +88,11 @@ def determiner_before(text: str, start: int, floor: int, lang: str) -> int | Non
 
 
 class _Mender:
-    def __init__(self, text: str, lang: str) -> None:
+    def __init__(self, text: str, lang: str, mentions: Sequence[Mention]) -> None:
         self.text, self.lang, self.pronouns, self.determiners = text, lang, PRONOUNS[lang], nouns.DETERMINERS[lang]
+        self._names = {
+            text[one.start : one.end] for one in mentions if one.kind == "name" and text[one.start].isupper()
+        }
 
     @cached_property
     def _vocabulary(self) -> set[str]:
@@ -113,7 +140,7 @@ class _Mender:
                 phrase = []
             elif word in _LISTING and phrase and not is_last and self._are_adjectives(phrase[-1], tokens[place + 1]):
                 phrase.append(token)
-            elif _BETWEEN[self.lang].fullmatch(word):
+            elif _BETWEEN[self.lang].fullmatch(word) or _OPENER.fullmatch(token.group()):
                 yield phrase
                 phrase = []
             elif self._is_determiner(word):
@@ -175,7 +202,11 @@ class _Mender:
         """Return the token at which a name starts, titles included, or None if the phrase ends in no name."""
         last, determiner = tokens[-1].group(), self.determiners.get(plain(tokens[0].group()).rstrip("'"))
         if determiner is None and tagged.kind == "name" and len(tokens) == 1 and not last.isupper():
-            return 0
+            if last.islower():  # as in a chat, where no name has a capital
+                return (
+                    None if self._names or determiner_before(self.text, tagged.start, 0, self.lang) is not None else 0
+                )
+            return None if self._is_native(tokens[0]) else 0
         if not last[0].isupper() or determiner == nouns.INDEFINITE or determiner is not None and last.isupper():
             return None
         if len(tokens) == 1 and last.lower() in self._vocabulary:  # "Elephants, have you seen her?"
@@ -185,9 +216,15 @@ class _Mender:
             first -= 1
         words = plain(self.text[tokens[first].start() : tokens[-1].end()])
         # After a determiner a capital is not enough: "the young American" is no name, but "his sister Ann" has one.
-        is_vouched = determiner is None or tagged.kind == "name" or nouns.is_noun(tokens[first - 1].group().rstrip("s"))
+        is_known = (tagged.kind == "name" or last in self._names) and not self._is_native(tokens[first])
+        is_vouched = determiner is None or is_known or nouns.is_noun(tokens[first - 1].group().rstrip("s"))
         name = nouns.name(words, self.lang)
         return first if name.words and (is_vouched or name.title) else None
+
+    def _is_native(self, token: _Token) -> bool:
+        """Say whether a word names someone by their country, as in "le jeune Français" but not "le petit Julien"."""
+        start = token.start()
+        return bool(_NATIVE.fullmatch(token.group()) and _ARTICLE_BEFORE.search(self.text, max(start - 12, 0), start))
 
     def _may_be_in_name(self, word: str) -> bool:
         return word[0].isupper() or plain(word) in (*_PARTICLES, "la", "le") or nouns.is_title(word)

@@ -115,7 +115,7 @@ class Tracer:
     def _name(self, index: int, use: Use) -> Entity:
         entity = self._named(use).root
         entity.next_name = self._next_names[use]
-        entity.spelling = entity.spelling or self.text[use.start : use.end]
+        entity.spelling = entity.spelling or " ".join(self.text[use.start : use.end].split())
         earlier = self.uses[index - 1]
         if index and (
             ties.is_named(self.text, earlier, use) or ties.is_apposed(self.text, self.uses, index - 1, index)
