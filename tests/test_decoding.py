@@ -3,12 +3,13 @@
 import re
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from emo_helpers.annotator.decoding import Reading
 from emo_helpers.annotator.pipeline import SCHEMES
-from emo_helpers.annotator.units import DENIED, UNNAMED
+from emo_helpers.annotator.units import DENIED, UNNAMED, Tagged
 from emo_helpers.annotator.windows import Segment
 from emo_helpers.labels import with_implied
 
@@ -78,6 +79,16 @@ def test_english_units_go_to_the_one_who_is_tagged_with_their_emotion():
         ("livid", "labeled", "Bo"),
     ]
     assert [who.emotions for who in people] == [["joy"], ["anger"]]
+
+
+@pytest.mark.parametrize(("people", "expected"), [(["Tom"], "Tom"), ([], "Léa")])
+def test_a_unit_points_into_the_next_sentence_only_if_its_own_has_nobody(people, expected):
+    scheme, text = SCHEMES["fr"], "Tom pleure. Léa"
+    offsets = np.array([word.span() for word in re.finditer(r"\w+|\S", text)])
+    tags = np.array([[tag == "person" and word in people for tag in scheme.TAGS] for word in ("Tom", "pleure", ".")])
+    links = np.tile([0, 0, 0, 0.1, 0, 0, 0.9], (3, 1))
+    reading = Reading(Segment((0, 11), 0, [0] * 3, offsets[:3]), np.empty(0), tags * 1.0, links, np.empty(0), offsets)
+    assert text[slice(*Tagged(text, [reading], scheme.tagging, {}).who(np.array([1])))] == expected
 
 
 def test_nobody_feels_in_english_what_the_sentence_lacks():

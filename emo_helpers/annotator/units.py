@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from emo_helpers.annotator.characters import mentions
 from emo_helpers.annotator.decoding import Reading, Word, runs, tagged_words, totals, window_words
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.labels import MODES
@@ -19,6 +20,8 @@ UNIT_PEAK = 0.85  # and its own best word must score this share
 DENIED_UNIT = 0.25  # a denied unit has no sentence label to vouch for it: its words must score this much
 MENTION_EDGE = 0.3
 ELSEWHERE = 0.3  # what a link into another sentence is worth
+NO_PERSON = 0.2  # and one to a word that is not tagged as a person
+_PERSON = -len(mentions.TAGS)  # the column of that tag: both languages put the tags of mentions last
 
 Who = Span | str | None
 Stretch = tuple[np.ndarray, Span]  # some words' tokens, and their place in the text
@@ -136,8 +139,7 @@ class Tagged:
         links = reading.links[tokens[tokens < len(reading.links)]].mean(axis=0)
         unnamed, pointed = links[: len(UNNAMED)], links[len(UNNAMED) :]
         if not self.tagging.is_first_edition:
-            start, end = reading.segment.sentence
-            pointed = pointed * np.where((reading.window[:, 1] > start) & (reading.window[:, 0] < end), 1, ELSEWHERE)
+            pointed = pointed * _worth(reading)
         candidates: list[tuple[float, Who]] = list(zip(unnamed.tolist(), UNNAMED, strict=True))
         if unnamed.max() < pointed.sum() and (words := window_words(self.text, reading)):
             masses = totals(words, pointed)
@@ -145,3 +147,14 @@ class Tagged:
             for first, last in runs(scores >= MENTION_EDGE * scores.max()):
                 candidates.append((sum(masses[first : last + 1]), (words[first][1][0], words[last][1][1])))
         return max(candidates, key=lambda candidate: candidate[0])[1]
+
+
+def _worth(reading: Reading) -> np.ndarray:
+    """Return what a link to each token of the window is worth: nothing in a later sentence, if this has a person."""
+    person = reading.tags[:, _PERSON]
+    worth = np.full(len(reading.window), ELSEWHERE)
+    if person.max() >= mentions.THRESHOLD:
+        worth[reading.window[:, 0] >= reading.segment.sentence[1]] = 0
+    first = (reading.window == reading.segment.offsets[0]).all(axis=1).argmax()
+    worth[first : first + len(person)] = np.maximum(person, NO_PERSON)
+    return worth
