@@ -246,6 +246,21 @@ def test_the_list_starts_with_who_matters_and_leaves_out_passers_by():
     assert len(found.characters) == 8
 
 
+def test_a_books_list_leaves_out_places_and_one_off_descriptions():
+    regulars = "".join(f"[{initial}ina|f] rit. " for initial in "DGLMNRTV")
+    found = read("[Le bus] {gémit|sadness|0} à [Caen]. [Paul|m] descend. " + regulars * 70)
+    assert [one.name for one in found.characters[8:]] == ["Paul"]
+    assert found.experiencers[0].character is None
+
+
+@pytest.mark.parametrize(
+    ("scene", "count"),
+    [("[Anne|f] rentre. [Mme Roux] a froid. ", 1), ("[Anne|f] embrasse [Mme Roux]. ", 2)],
+)
+def test_a_title_and_a_first_name_that_never_meet_are_one_person(scene, count):
+    assert len(read("[Anne Roux|f] vit ici. " + scene * 25).characters) == count
+
+
 def test_a_cast_imposes_names_even_on_words_that_were_not_tagged():
     cast = {"Mme Perrin": ["la directrice"], "Pierre": [], "Léa": ["je"], "Absent": []}
     found = read("La  directrice crie. [Elle] jette une pierre. Pierre fuit. [Perrin] rit. Je pleure.", cast=cast)
@@ -300,6 +315,7 @@ def test_cropping_keeps_the_characters_inside():
         ),
         ("fr", "Alors [M. de la Tour] salue [M. le maire] et [le].", "M. de la Tour|n, M. le maire|d, le|p"),
         ("fr", "Alors Mme de [Réan] gronde M. [Roux] et madame [Sophie].", "Mme de Réan|n, M. Roux|n, madame Sophie|n"),
+        ("fr", "Alors [M. de T***] salue [M. de G***].", "M. de T***|n, M. de G***|n"),
         ("en", "They miss [Tom] and Miss [Ann].", "Tom|n, Miss Ann|n"),
         ("fr", "[CHAPITRE II]. [Parfois] [R] crie « [mon Dieu] ». [Quelquefois Paul] rit.", "Paul|n"),
         ("fr", "Alors [j'ai] vu [la mère de Paul] et [tous les enfants].", "j'|p, la mère|d, Paul|n, les enfants|d"),

@@ -159,6 +159,8 @@ def _role(use: Use, before: str, following: re.Match[str], lang: str) -> int:
         if role in (GENITIVE, INDIRECT) and use.words not in _NEVER_STRESSED:
             return role
         return OBJECT if pronoun.case != pronouns.SUBJECT else role if role in SUBJECTS else LATER_SUBJECT
+    if words[1:] and words[-1] == "comme":  # a simile: "pâle comme un mort"
+        return PREDICATE
     if lang == "fr" and use.words.startswith(CONTRACTED):
         return GENITIVE if use.words[0] == "d" else INDIRECT
     if following[2] or role not in (SUBJECT, LATER_SUBJECT):

@@ -36,6 +36,8 @@ class Entity:
     salience: float = 0.0
     count: int = 0
     pronouns: int = 0
+    namings: int = 0  # uses of their name in the whole text
+    deeds: int = 0  # those that are a subject outside speech, as a place's or a saint's seldom are
 
     @property
     def root(self) -> "Entity":

@@ -43,7 +43,7 @@ def identify(document: Document, mentions: Sequence[Mention], cast: Given | Cast
     pairs = zip(document.experiencers, who_is, strict=True)
     return replace(
         document,
-        experiencers=[replace(who, character=numbers[people[0]]) if people else who for who, people in pairs],
+        experiencers=[replace(who, character=numbers.get(people[0])) if people else who for who, people in pairs],
         characters=list(listed.values()),
         quotes=[Quote(quote.start, quote.end, numbers.get(one)) for quote, one in zip(speech, saying, strict=True)],
         identified=True,

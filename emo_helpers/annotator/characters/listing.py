@@ -10,7 +10,7 @@ from emo_helpers.annotator.characters.tracing import Tracer
 from emo_helpers.document import Character, Feeling
 
 SMALL_CAST = 8  # while there are fewer characters than this, one mention is enough
-# Someone who neither speaks nor feels needs one more mention for each so many in the text.
+# Someone who does not speak needs one more mention for each so many in the text. Half of that will do if they feel.
 PER_NAME, PER_DESCRIPTION = 2000, 500
 _PER_ALIAS = 80
 _ODD, _INDEFINITE, _DESCRIPTION, _OWNED, _NAME = range(5)
@@ -22,7 +22,7 @@ def characters(
     speaking: Iterable[Entity | None],
     feeling: Iterable[Entity],
 ) -> dict[Entity, Character]:
-    """Return the characters in order. They include every speaker of `speaking`, and everyone in `feeling`."""
+    """Return the characters in order. They include all of `speaking`, and all of `feeling` but a book's passers-by."""
     places: dict[Entity, list[int]] = defaultdict(list)
     for index, entity in enumerate(tracer.who):
         if entity:
@@ -38,7 +38,7 @@ def characters(
     taken = Counter[str]()
     for entity in sorted({**places, **needed}, key=weight, reverse=True):
         own = places[entity]
-        if entity in needed or entity.imposed or _matters(tracer, entity, own, len(listed)):
+        if entity in turns or entity.imposed or _matters(tracer, entity, own, len(listed), entity in needed):
             name, aliases = _names(tracer, entity, own)
             if taken[name.casefold()] and not entity.named and (owner := _owner(tracer, own)):
                 name = f"{name} ({owner})"
@@ -49,15 +49,14 @@ def characters(
     return listed
 
 
-def _matters(tracer: Tracer, entity: Entity, own: list[int], rank: int) -> bool:
-    if entity is tracer.narrator.root:
+def _matters(tracer: Tracer, entity: Entity, own: list[int], rank: int, feels: bool) -> bool:
+    if entity is tracer.narrator.root or rank < SMALL_CAST and (entity.named or feels or not entity.plural):
         return True
-    if entity.named:
-        return rank < SMALL_CAST or len(own) > len(tracer.uses) // PER_NAME
-    if rank < SMALL_CAST and not entity.plural:
-        return True
-    described = sum(not tracer.uses[index].pronoun for index in own)
-    return described >= (2 + len(tracer.uses) // PER_DESCRIPTION) * (1 + entity.plural)
+    spelt = sum(not tracer.uses[index].pronoun for index in own)
+    if entity.named:  # a name that never acts and has no title may be a place's
+        return len(own) > len(tracer.uses) // PER_NAME and (feels or entity.deeds > 0 or entity.named == 2)
+    more = len(tracer.uses) // PER_DESCRIPTION
+    return spelt > more // 2 + (more > 0) if feels else spelt >= (2 + more) * (1 + entity.plural)
 
 
 def _names(tracer: Tracer, entity: Entity, own: list[int]) -> tuple[str, list[str]]:

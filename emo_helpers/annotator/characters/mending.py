@@ -11,7 +11,7 @@ from emo_helpers.labels import fold
 
 _TOKEN = re.compile(
     r"""(?i:\b(?:qu|[cdjlmnst])['’](?=\w) | ['’](?:s|m|d|ll|re|ve)\b)
-    | \w(?:[\w\u0300-\u036f\xad]|[-‐](?=\w)|['’](?=\w{3}))* | [^\s.]""",
+    | \w(?:[\w\u0300-\u036f\xad]|[-‐](?=\w)|['’](?=\w{3}))*(?:\*{3})? | [^\s.]""",
     re.VERBOSE,
 )
 # Words that are no part of a mention, but for particles inside a name.

@@ -18,7 +18,7 @@ from emo_helpers.annotator.characters.tracing import Tracer
 
 LIKELY_GENERAL, LIKELY = 0.25, 0.35  # for "la fillette", and for "le peintre"
 # "Léa entre. La directrice crie." speaks of two people. Only someone mentioned this often goes by such a noun unasked.
-WELL_KNOWN = 12
+WELL_KNOWN = 5
 _REACH = 16  # mentions on each side of a description among which it is sought
 _SAMPLES = 10  # places of one description that are looked at
 _CANDIDATES = 5
@@ -36,8 +36,10 @@ SCORER = Scorer(
         "mentions": _SIZE,
         "descriptions": _SIZE[:4],
         "tenths in speech": (1, 10),
+        "tenths as a definite subject": _TENTHS,
         "rank": range(1, _CANDIDATES),
         "its mentions": _SIZE,
+        "its deeds": (1, 2, 4, 10),
         "how it is called": range(1, 9),
         "gender": range(1, 4),
         "tenths of the mentions around": _TENTHS,
@@ -49,7 +51,7 @@ SCORER = Scorer(
         "sentences since, at first": SCALE,
         "sentences until it is first met": SCALE,
     },
-    shared=8,
+    shared=9,
 )
 
 _Line = list[tuple[Use, Entity]]  # the mentions of single people, but for the narrator's
@@ -131,18 +133,25 @@ def _question(entity: Entity, line: _Line, places: dict[Entity, list[int]], lang
     if not (met := _meetings(line, sampled, fits)):
         return None
     candidates = sorted(met, key=lambda other: -met[other].around)[:_CANDIDATES]
-    spoken = 10 * sum(line[place][0].quote is not None for place in sampled) // len(sampled)
-    shared = (lang == "en", read.kind, read.determiner, first.role, read.age, size, len(described), spoken)
+    uses = [line[place][0] for place in sampled]
+    spoken = 10 * sum(use.quote is not None for use in uses) // len(uses)
+    acting = 10 * sum(map(_acts, uses)) // len(uses)
+    shared = (lang == "en", read.kind, read.determiner, first.role, read.age, size, len(described), spoken, acting)
     total = sum(seen.around for seen in met.values())
     values: list[int] = []
     for rank, other in enumerate(candidates):
         seen, opening, agreement = met[other], line[places[other][0]][0], entity.lean * other.lean
-        values += (*shared, rank, len(places[other]), _kind(other, opening, read, lang))
+        values += (*shared, rank, len(places[other]), other.deeds, _kind(other, opening, read, lang))
         values += ((agreement >= 0) + (agreement > 0) + (agreement >= 2 * SURE), int(10 * seen.around / total))
         counts = (seen.before, seen.after, seen.in_sentence, seen.in_clause, seen.answering)
         values += [10 * count // len(sampled) for count in counts]
         values += (seen.since, opening.sentence - first.sentence if opening.start > first.start else FAR)
     return Question(entity, candidates, is_general, SCORER.rows(values))
+
+
+def _acts(use: Use) -> bool:
+    """Say whether a description is a subject that takes someone as known: "le peintre rit"."""
+    return bool(use.description and use.description.determiner == nouns.DEFINITE and use.role in context.SUBJECTS)
 
 
 def _meetings(line: _Line, sampled: list[int], fits: Callable[[Entity], bool]) -> dict[Entity, _Meetings]:

@@ -10,6 +10,7 @@ from emo_helpers.annotator.characters.nouns import Name, name
 
 MAX_NAMESAKES = 20  # people with whom a name is compared, so that time stays linear
 _USUAL = 4  # a short name so many times commoner than its long ones is one person's usual name
+_OFTEN, _SELDOM = 20, 8  # two names of one person: how often they are neighbours, in all and for each shared sentence
 
 
 @dataclass(slots=True, eq=False)
@@ -51,11 +52,11 @@ def group(uses: Sequence[Use], imposed: Mapping[str, Entity], lang: str) -> dict
             form.uses.append(use)
             if following and following.pronoun and use.role in SUBJECTS and following.role in SUBJECTS:
                 form.echoes += LEAN[following.gender] * (following.sentence <= use.sentence + 1)
-    families: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    families: dict[tuple[str, ...], list[_Form]] = defaultdict(list)
     for form in forms.values():
         votes = sum(LEAN[use.gender] for use in form.uses) / (len(form.uses) or 1)
         form.lean = SURE * LEAN[form.name.gender] or max(-3, min(2 * votes + form.echoes / 2, 3))
-        families[form.name.words].add(form.name.status)
+        families[form.name.words].append(form)
 
     people: dict[str, list[_Person]] = defaultdict(list)
     found: dict[_Form, list[Entity]] = {}
@@ -87,8 +88,8 @@ def _is_first(form: _Form, person: _Person) -> bool:
     return len(full) > 1 and form.name.words[0] == full[0]
 
 
-def _may_be(form: _Form, person: _Person, families: Mapping[tuple[str, ...], set[str]]) -> bool:
-    """`families` gives the statuses with which each name's words are found, "" being none."""
+def _may_be(form: _Form, person: _Person, families: Mapping[tuple[str, ...], list[_Form]]) -> bool:
+    """`families` gives the forms in which each name's words are found."""
     own, full = form.name, person.fullest.name
     if not set(own.words) <= set(full.words) or form.plural != person.fullest.plural:
         return False
@@ -106,11 +107,23 @@ def _may_be(form: _Form, person: _Person, families: Mapping[tuple[str, ...], set
     # "Mrs. Bennet" and "Elizabeth Bennet": the first is her mother if anything hints at a family.
     if {use.sentence for use in form.uses} & {use.sentence for use in person.fullest.uses}:
         return False
-    others = families[own.words] - {"", own.status}
-    if own.status == "miss" or own.gender == "masculine" and "" in families[own.words] and not others:
+    family = {one.name.status for one in families[own.words]}
+    others = family - {"", own.status}
+    if own.status == "miss" or own.gender == "masculine" and "" in family and not others:
         return True  # a man who is also plain "Marner" is grown up
-    is_familiar = "" in families.get(full.words[:1], ())
-    return not is_familiar and (not others or person.status == own.status)
+    if familiar := [one for one in families.get(full.words[:1], ()) if not one.name.status]:
+        return "miss" not in others and _take_turns(form.uses, familiar[0].uses)
+    return not others or person.status == own.status
+
+
+def _take_turns(uses: Sequence[Use], others: Sequence[Use]) -> bool:
+    """Say whether two names often follow each other and seldom meet, as "Mme Bovary" and "Emma" do."""
+    if len(uses) < _OFTEN:
+        return False
+    sentences = {use.sentence for use in others}
+    near = sum(not sentences.isdisjoint(range(use.sentence - 2, use.sentence + 3)) for use in uses)
+    met = sum(use.sentence in sentences for use in uses)
+    return near >= max(_OFTEN, len(uses) / 4, _SELDOM * met)
 
 
 def _best(form: _Form, matches: list[_Person]) -> list[_Person]:

@@ -10,7 +10,7 @@ from emo_helpers.annotator.characters.descriptions import Holder, Holders
 from emo_helpers.annotator.characters.entities import LEAN, SURE, Entity
 
 LIKELY = 0.15  # below this probability, a pronoun is nobody's
-STAY = 3  # sentences for which each mention keeps someone in mind
+STAY = 5  # sentences for which each mention keeps someone in mind
 SCENE = 30  # sentences for which "l'homme" is still the same man
 MOMENT = 4  # if he was not brought in as "un homme"
 _MEMORY = 40  # people, the latest first, among whom candidates are sought
@@ -43,6 +43,8 @@ class Tracer:
             if use.is_name:
                 named = self._named(use)
                 self._next_names[use], named.next_name = named.next_name, use
+                named.namings += 1
+                named.deeds += use.quote is None and use.role in context.SUBJECTS
         for index, use in enumerate(uses):
             find = self._pronoun if use.pronoun else self._description if use.description else self._name
             entity = find(index, use)

@@ -117,8 +117,7 @@ class Lesson:
                     chain_of[entity] = known
             rows = ranking.features(use, candidates, lang)
             if choice := _choice(rows, self.chains[use], map(chain_of.get, candidates)):
-                # Of "Léa" and "la fillette" only the latest is right: whether they are one is not this scorer's job.
-                found.append(Choice(rows, [row == choice.right.index(True) for row in range(len(rows))]))
+                found.append(choice)
             if weights:
                 return ranking.SCORER.chances(rows, weights)
             return list(map(float, choice.right[:-1])) if choice else [0.0] * len(candidates)
