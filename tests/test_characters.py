@@ -91,6 +91,7 @@ def test_the_manuals_example():
         ("fr", "Léon|m, LÉON, LEON"),
         ("fr", "Emmanuel Roux|m, M. Roux, Roux|m"),
         ("fr", "Léa Martin|f, Léa|f; Mme Martin; Tom Martin|m"),
+        ("fr", "Claude Roux; Mme Roux"),
         ("fr", "Papa Ours; Maman Ours; Petit Ours|m"),
         ("en", "Elizabeth Bennet|f, Elizabeth|f; Mrs. Bennet; Mr. Bennet; Jane Bennet|f; Miss Bennet"),
         ("en", "Elizabeth Bennet|f; Mrs. Bennet; Mr. Bennet"),
@@ -152,6 +153,7 @@ def test_aliases_merge_and_relatives_do_not(lang, groups):
             {"Emma Wood": ["Emma Wood", "her"], "Mr. Wood": ["her father", "Mr. Wood"]}
             | {"Mrs. Wood": ["Mrs. Wood", "her"], "her father": ["her father"]},
         ),
+        ("fr", "[Mme Roux] pleure. [La fillette] a froid.", {"Mme Roux": ["Mme Roux"], "La fillette": ["La fillette"]}),
         ("fr", "Quand [elle] rentre, [Léa|f] pleure.", {"Léa": ["elle", "Léa"]}),
         ("fr", "[Mme Roux] entre. [Il] pleure.", {"Mme Roux": ["Mme Roux"]}),
         ("fr", "[Elle] pleure. [Quelqu'un] entre.", {}),
@@ -178,6 +180,11 @@ def test_one_persons_mother_is_one_character_and_anothers_is_not():
     assert words_of(read(story))["sa mère"] == ["sa mère", "Ma mère", "Maman"]
     two = words_of(read("« [Ma mère] dort », dit [Léa|f].\n\n« [Ma mère] chante », dit [Tom|m]."))
     assert two["Ma mère"] == two["Ma mère (Tom)"] == ["Ma mère"]
+
+
+def test_a_newcomers_trade_is_not_given_to_the_one_person_known():
+    found = read("[Tom|m] court. [Il] tombe. [Il] a mal à [son] genou. [Il] pleure. [Le facteur] arrive. [Il] sourit.")
+    assert list(words_of(found)) == ["Tom", "Le facteur"]
 
 
 def test_maman_is_who_answers():

@@ -29,7 +29,8 @@ _NOBODY = re.compile(
 # French words that open a sentence as a name would.
 _OPENER = re.compile(
     r"""Aussi(?:tôt)?|Alors|Ainsi|Après|Bientôt|Cependant|Déjà|Enfin|Ensuite|Hélas|Jamais|Maintenant|Parfois|Pourtant
-    |Puis|Quand|Quelquefois|Seule?|Soudain|Souvent|Tel(?:le)?|Toujours|Toutefois|Voilà|[A-Z]\w{2,}(?:e|am|em)ment""",
+    |Puis|Quand|Quelquefois|Seule?|Soudain|Souvent|Tel(?:le)?|Toujours|Toutefois|Voilà|Voyons|Allons
+    |[A-Z]\w{2,}(?:e|am|em)ment""",
     re.VERBOSE,
 )
 _NATIVE = re.compile(r"\w{3,}(?:[ao]ise?|ien(?:ne)?|aine?|mande?|gnole?)s?")  # "le Français", "l'Italienne"

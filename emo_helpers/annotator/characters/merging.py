@@ -18,7 +18,7 @@ from emo_helpers.annotator.characters.tracing import Tracer
 
 LIKELY_GENERAL, LIKELY = 0.25, 0.35  # for "la fillette", and for "le peintre"
 # "Léa entre. La directrice crie." speaks of two people. Only someone mentioned this often goes by such a noun unasked.
-WELL_KNOWN = 5
+WELL_KNOWN = 12
 _REACH = 16  # mentions on each side of a description among which it is sought
 _SAMPLES = 10  # places of one description that are looked at
 _CANDIDATES = 5
@@ -127,7 +127,7 @@ def _question(entity: Entity, line: _Line, places: dict[Entity, list[int]], lang
         least = max(1 if is_general else WELL_KNOWN, 1 if other.named else size + 1)
         if read.kind == nouns.PARENT and other.named != 2 and read.head not in other.heads:
             return False  # a parent is "Mme Roux" rather than "Anne", or anyone else's description
-        return len(places[other]) >= least and entity.lean * other.lean > -SURE and other not in entity.owners
+        return len(places[other]) >= least and _may_be(entity, other)
 
     sampled = described[:: len(described) // _SAMPLES + 1]
     if not (met := _meetings(line, sampled, fits)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from emo_helpers.annotator.characters.context import SUBJECTS, Use
 from emo_helpers.annotator.characters.entities import LEAN, SURE, Entity
-from emo_helpers.annotator.characters.nouns import Name, name
+from emo_helpers.annotator.characters.nouns import OLD, Name, name
 
 MAX_NAMESAKES = 20  # people with whom a name is compared, so that time stays linear
 _USUAL = 4  # a short name so many times commoner than its long ones is one person's usual name
@@ -70,6 +70,7 @@ def group(uses: Sequence[Use], imposed: Mapping[str, Entity], lang: str) -> dict
         if len(matches) == 1:
             person = matches[0]
             person.status = person.status or form.name.status
+            person.entity.ages.update([OLD] * (form.name.status == "mrs"))
             person.entity.named = 2 if form.name.title else person.entity.named or 1
             knows_better = form.name.gender or not person.entity.lean or _is_first(form, person)
             if knows_better and abs(person.entity.lean) < SURE:
@@ -104,6 +105,8 @@ def _may_be(form: _Form, person: _Person, families: Mapping[tuple[str, ...], lis
         return is_alone and len(form.uses) < max(3, len(person.fullest.uses))
     if not own.gender or len(own.words) == len(full.words) or _is_first(form, person):
         return True
+    if own.gender == "feminine" and not person.entity.lean:
+        return False  # "Claude Roux" may be the son of "Mme Roux"
     # "Mrs. Bennet" and "Elizabeth Bennet": the first is her mother if anything hints at a family.
     if {use.sentence for use in form.uses} & {use.sentence for use in person.fullest.uses}:
         return False

@@ -13,7 +13,7 @@ from emo_helpers.labels import fold
 BARE, DEFINITE, POINTING, INDEFINITE, POSSESSED = range(5)  # kinds of determiner
 # Kinds of noun. A general one fits anybody ("la fillette"), and a person has one of each parent.
 SPECIFIC, GENERAL, RANK, RELATIVE, PARENT = range(5)
-YOUNG, ANY_AGE, OLD = range(3)
+YOUNG, ANY_AGE, OLD = range(3)  # any parent counts as old
 
 
 def _each(value: object, words: str) -> dict[str, Any]:
@@ -86,7 +86,8 @@ _NOUNS: dict[str, tuple[int, Gender]] = (
 )
 
 _YOUNG = _set("enfant fille fillette gamin gamine garçon petit petite demoiselle child kid girl boy lad lass")
-_OLD = _set("vieux vieille vieillard bonhomme grand-mère grand-père grandmother grandfather")
+_OLD = _set("vieux vieille vieillard bonhomme")
+_WOMAN = _set("femme dame woman wife")  # however young, she may be a "Mme" or a mother
 # Groups, which are singular only in grammar.
 _GROUPS = _set(
     """foule famille monde peuple société armée troupe bande public police équipe classe assemblée compagnie groupe
@@ -176,8 +177,9 @@ def description(phrase: str, lang: str, following: str = "") -> Description:
     gender = gender or (_ARTICLES.get(words[0]) if lang == "fr" and determiner != BARE else None)
     marks = [_MARKS[word] for word in (*words[:-1], fold(following)) if word in _MARKS]
     mark = marks[0] if marks and kind != PARENT else ""
-    is_old = head in _OLD or mark == "vieux"
-    age = OLD if is_old else YOUNG if head in _YOUNG or mark in ("petit", "jeune") else ANY_AGE
+    is_old = head in _OLD or mark == "vieux" or kind == PARENT
+    is_young = head in _YOUNG or mark in ("petit", "jeune") and head not in _WOMAN
+    age = OLD if is_old else YOUNG if is_young else ANY_AGE
     if lang == "en":
         plural: bool | None = bool(_ENGLISH_PLURAL.search(head))
     else:

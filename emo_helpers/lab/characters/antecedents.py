@@ -1,22 +1,19 @@
 """Fit the two scorers that trace people: that of pronouns (`ranking`), and that of descriptions (`merging`).
 
-They learn from the training splits of both LitBanks, and from the model-labelled passages that hold speech.
-`python -m emo_helpers.lab.characters.antecedents` writes their weights into the package, in about three minutes.
+They learn from the training splits of both LitBanks, whose mentions are marked, so no network is needed.
+`python -m emo_helpers.lab.characters.antecedents` writes their weights into the package, in under a minute.
 """
 
-import argparse
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from emo_helpers.annotator import folder
-from emo_helpers.annotator.characters import context, families, identifying, merging, ranking
+from emo_helpers.annotator.characters import families, identifying, merging, ranking
 from emo_helpers.annotator.characters.cast import Cast
 from emo_helpers.annotator.characters.context import Use
 from emo_helpers.annotator.characters.entities import Entity
@@ -26,12 +23,10 @@ from emo_helpers.annotator.characters.scorer import Scorer, Weights
 from emo_helpers.annotator.characters.tracing import Tracer
 from emo_helpers.annotator.pipeline import Annotator
 from emo_helpers.document import Document, Sentence
-from emo_helpers.lab.data import litbank, litbank_fr, model_labelled
-from emo_helpers.lab.data.model_labelled import Passage
+from emo_helpers.lab.data import litbank, litbank_fr
 from emo_helpers.lab.data.works import Work
 
 MAX_MENTIONS = 4000  # of one work, so that three whole novels do not outweigh the rest
-PASSAGE_WEIGHT = 3  # the passages are few, but closer to what users read, and have the network's own mistakes
 UNKNOWN = {"name": 0.25, "description": 0.5, "pronoun": 1}  # the share of words whose gender is hidden
 
 
@@ -81,7 +76,6 @@ class Lesson:
     document: Document
     uses: list[Use]
     chains: Mapping[Use, int | None]
-    is_complete: bool  # every mention is marked, so that the right answers can be followed
 
     @classmethod
     def of_work(cls, work: Work) -> "Lesson":
@@ -89,22 +83,7 @@ class Lesson:
         document = document_of(work)
         uses = identifying.placed(document, blurred(work), Cast.of(None))[2][:MAX_MENTIONS]
         chains = {item[:2]: item.chain for item in work.references} | {one[:2]: chain for one, chain in work.flat}
-        return cls(document, uses, {use: chains.get((use.start, use.end)) for use in uses}, True)
-
-    @classmethod
-    def of_passage(cls, passage: Passage, document: Document, mentions: Sequence[Mention]) -> "Lesson":
-        """Learn from the network's mentions. Only experiencers are marked, and one naming mention of each character."""
-        uses = identifying.placed(document, mentions, Cast.of(None))[2]
-        marks = [*((unit.experiencer, unit.character) for unit in passage.units), *zip(passage.characters, count())]
-        chains: dict[Use, int | None] = {}
-        for span, character in marks:
-            if isinstance(span, tuple) and character is not None:
-                inside = [uses[index] for index in context.within(uses, *span)]
-                chains |= dict.fromkeys(
-                    [use for use in inside if use.role != context.POSSESSOR][:1] or inside, character
-                )
-        by_words = {use.words: character for use, character in chains.items() if not use.pronoun}
-        return cls(document, uses, {use: by_words.get(use.words) for use in uses} | chains, False)
+        return cls(document, uses, {use: chains.get((use.start, use.end)) for use in uses})
 
     def choices(self, weights: Weights | None) -> tuple[list[Choice], list[Choice]]:
         """Return the choices for pronouns and for descriptions, after right answers or those that `weights` give."""
@@ -187,12 +166,12 @@ def averaged(several: Sequence[Weights]) -> Weights:
 
 def learn(lessons: Sequence[Lesson]) -> dict[Scorer, Weights]:
     """Fit on the right answers. Then fit again, also where that first scorer's mistakes lead, to learn to recover."""
-    pronouns = [choice for lesson in lessons if lesson.is_complete for choice in lesson.choices(None)[0]]
+    pronouns = [choice for lesson in lessons for choice in lesson.choices(None)[0]]
     first = fit(ranking.SCORER.size, pronouns)
     descriptions: list[Choice] = []
     for lesson in lessons:
         for gathered, choices in zip((pronouns, descriptions), lesson.choices(first), strict=True):
-            gathered += choices * (1 if lesson.is_complete else PASSAGE_WEIGHT)
+            gathered += choices
     return {
         ranking.SCORER: averaged([fit(ranking.SCORER.size, pronouns, hidden=20, seed=seed) for seed in range(2)]),
         merging.SCORER: averaged([fit(merging.SCORER.size, descriptions, 16, 10, 1.0, seed) for seed in range(5)]),
@@ -200,12 +179,7 @@ def learn(lessons: Sequence[Lesson]) -> dict[Scorer, Weights]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("models", nargs="*", default=["fr", "en"], help="fr, en or model folders; by default both")
     lessons = list(map(Lesson.of_work, litbank.load("train") + litbank_fr.load("train")))
-    for model in map(folder.load, parser.parse_args().models):
-        passages = [passage for passage in model_labelled.load(model.lang, ["train"]) if passage.quotes]
-        lessons += [Lesson.of_passage(passage, *heard(model, passage.text)) for passage in passages]
     for scorer, (vectors, output) in learn(lessons).items():
         np.savez(scorer.path, vectors=vectors, output=output)
         print(f"Saved {scorer.path}.")
