@@ -91,6 +91,7 @@ def test_the_manuals_example():
         ("fr", "Léon|m, LÉON, LEON"),
         ("fr", "Emmanuel Roux|m, M. Roux, Roux|m"),
         ("fr", "Léa Martin|f, Léa|f; Mme Martin; Tom Martin|m"),
+        ("fr", "Claude Roux; Mme Roux"),
         ("fr", "Papa Ours; Maman Ours; Petit Ours|m"),
         ("en", "Elizabeth Bennet|f, Elizabeth|f; Mrs. Bennet; Mr. Bennet; Jane Bennet|f; Miss Bennet"),
         ("en", "Elizabeth Bennet|f; Mrs. Bennet; Mr. Bennet"),
@@ -152,6 +153,7 @@ def test_aliases_merge_and_relatives_do_not(lang, groups):
             {"Emma Wood": ["Emma Wood", "her"], "Mr. Wood": ["her father", "Mr. Wood"]}
             | {"Mrs. Wood": ["Mrs. Wood", "her"], "her father": ["her father"]},
         ),
+        ("fr", "[Mme Roux] pleure. [La fillette] a froid.", {"Mme Roux": ["Mme Roux"], "La fillette": ["La fillette"]}),
         ("fr", "Quand [elle] rentre, [Léa|f] pleure.", {"Léa": ["elle", "Léa"]}),
         ("fr", "[Mme Roux] entre. [Il] pleure.", {"Mme Roux": ["Mme Roux"]}),
         ("fr", "[Elle] pleure. [Quelqu'un] entre.", {}),
@@ -178,6 +180,11 @@ def test_one_persons_mother_is_one_character_and_anothers_is_not():
     assert words_of(read(story))["sa mère"] == ["sa mère", "Ma mère", "Maman"]
     two = words_of(read("« [Ma mère] dort », dit [Léa|f].\n\n« [Ma mère] chante », dit [Tom|m]."))
     assert two["Ma mère"] == two["Ma mère (Tom)"] == ["Ma mère"]
+
+
+def test_a_newcomers_trade_is_not_given_to_the_one_person_known():
+    found = read("[Tom|m] court. [Il] tombe. [Il] a mal à [son] genou. [Il] pleure. [Le facteur] arrive. [Il] sourit.")
+    assert list(words_of(found)) == ["Tom", "Le facteur"]
 
 
 def test_maman_is_who_answers():
@@ -246,6 +253,21 @@ def test_the_list_starts_with_who_matters_and_leaves_out_passers_by():
     assert len(found.characters) == 8
 
 
+def test_a_books_list_leaves_out_places_and_one_off_descriptions():
+    regulars = "".join(f"[{initial}ina|f] rit. " for initial in "DGLMNRTV")
+    found = read("[Le bus] {gémit|sadness|0} à [Caen]. [Paul|m] descend. " + regulars * 70)
+    assert [one.name for one in found.characters[8:]] == ["Paul"]
+    assert found.experiencers[0].character is None
+
+
+@pytest.mark.parametrize(
+    ("scene", "count"),
+    [("[Anne|f] rentre. [Mme Roux] a froid. ", 1), ("[Anne|f] embrasse [Mme Roux]. ", 2)],
+)
+def test_a_title_and_a_first_name_that_never_meet_are_one_person(scene, count):
+    assert len(read("[Anne Roux|f] vit ici. " + scene * 25).characters) == count
+
+
 def test_a_cast_imposes_names_even_on_words_that_were_not_tagged():
     cast = {"Mme Perrin": ["la directrice"], "Pierre": [], "Léa": ["je"], "Absent": []}
     found = read("La  directrice crie. [Elle] jette une pierre. Pierre fuit. [Perrin] rit. Je pleure.", cast=cast)
@@ -299,6 +321,10 @@ def test_cropping_keeps_the_characters_inside():
             "I|p, the keeper|d, the young American|d",
         ),
         ("fr", "Alors [M. de la Tour] salue [M. le maire] et [le].", "M. de la Tour|n, M. le maire|d, le|p"),
+        ("fr", "Alors Mme de [Réan] gronde M. [Roux] et madame [Sophie].", "Mme de Réan|n, M. Roux|n, madame Sophie|n"),
+        ("fr", "Alors [M. de T***] salue [M. de G***].", "M. de T***|n, M. de G***|n"),
+        ("en", "They miss [Tom] and Miss [Ann].", "Tom|n, Miss Ann|n"),
+        ("fr", "[CHAPITRE II]. [Parfois] [R] crie « [mon Dieu] ». [Quelquefois Paul] rit.", "Paul|n"),
         ("fr", "Alors [j'ai] vu [la mère de Paul] et [tous les enfants].", "j'|p, la mère|d, Paul|n, les enfants|d"),
     ],
 )
@@ -307,6 +333,13 @@ def test_ill_cut_mentions_are_mended(lang, tagged_as, expected):
     found = [one._replace(kind="description") if one.kind == "name" else one for one in found]
     mentions = mended(document.text, found, lang)
     assert ", ".join(f"{document.text[one.start : one.end]}|{one.kind[0]}" for one in mentions) == expected
+
+
+def test_a_common_noun_tagged_as_a_name_is_a_description():
+    document, found = parsed("[Paul] voit le [peintre], [le Français], le petit [Julien] et [mon Paul].", "fr")
+    found = [one._replace(kind="name") for one in found[:-1]] + found[-1:]
+    kinds = [(document.text[one.start : one.end], one.kind[0]) for one in mended(document.text, found, "fr")]
+    assert kinds[1:] == [("le peintre", "d"), ("le Français", "d"), ("Julien", "n"), ("mon", "p"), ("Paul", "n")]
 
 
 def test_a_noun_tagged_once_is_found_again():
