@@ -22,6 +22,12 @@ MENTION_EDGE = 0.3
 ELSEWHERE = 0.3  # what a link into another sentence is worth
 NO_PERSON = 0.2  # and one to a word that is not tagged as a person
 _PERSON = -len(mentions.TAGS)  # the column of that tag: both languages put the tags of mentions last
+# A "never" that leads up to a comparison stresses the emotion, as in "jamais eu aussi peur".
+_STRESSING = re.compile(
+    r"\b(?:jamais|never)\b(?:(?!\b(?:et|mais|même|and|but|even)\b)[^,;:.!?]){0,40}?"
+    r"\b(?:aussi|si|autant|tant|tellement|tel(?:le)?s?|pareil(?:le)?s?|so|such|this|more)\b",
+    re.IGNORECASE,
+)
 
 Who = Span | str | None
 Stretch = tuple[np.ndarray, Span]  # some words' tokens, and their place in the text
@@ -106,12 +112,17 @@ class Tagged:
         inside = (self._by_word(denial) >= threshold / 2) & (self._by_word(strength) >= DENIED_UNIT / 2)
         for first, last in runs(inside):
             tokens, span = self._stretch(first, last)
-            if is_core[tokens].any() and np.average(denial[tokens], weights=strength[tokens]) >= threshold:
+            is_sure = is_core[tokens].any() and np.average(denial[tokens], weights=strength[tokens]) >= threshold
+            if is_sure and not self._is_stressed(span):
                 category = self.best(tokens, self.tagging.categories)
                 mode = None if category == "other" else self.best(tokens, MODES)
                 self.denied.append(Found(span, mode, [category], self.who(tokens), denied=True))
                 rows = np.concatenate([tokens for tokens, _ in self.words[first : last + 1]])
                 self.tags[rows[:, None], [*self.tagging.columns.values()]] = 0
+
+    def _is_stressed(self, span: Span) -> bool:
+        start = max(self.readings[0].segment.sentence[0], span[0] - 80)
+        return any(found.end() + 8 >= span[0] for found in _STRESSING.finditer(self.text, start, span[1]))
 
     def undenied(self, scores: dict[str, float], thresholds: Mapping[str, float]) -> dict[str, float]:
         """Bring under its threshold the score of each label that rests on denied words."""
