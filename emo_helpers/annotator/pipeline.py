@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from emo_helpers.annotator import calls, english, experiencers, french, language, windows
+from emo_helpers.annotator import calls, english, experiencers, french, language, units, windows
 from emo_helpers.annotator.adapter import Adapter, features, merged
 from emo_helpers.annotator.calls import Network
 from emo_helpers.annotator.characters import identifying, mentions
@@ -24,6 +24,7 @@ from emo_helpers.errors import EmoError
 from emo_helpers.labels import MODES, TYPES
 
 SCHEMES: dict[str, Scheme[Any]] = {"fr": french.French(), "en": english.English()}
+TAGGINGS = {"fr": french.French().tagging, "en": english.English.tagging}
 # The networks of model folders up to format 3, which tag neither denial nor people, nor units in English.
 FIRST_EDITION: dict[str, Scheme[Any]] = {"fr": french.French(first_edition=True), "en": experiencers.Experiencers()}
 
@@ -168,10 +169,17 @@ class Annotator:
             [name for name in one if name in known] for one in (MODES, TYPES, scheme.CATEGORIES)
         )
         found = scheme.find(text, readings, known, self.thresholds)
+        found = [self._read_alone(text, one) if getattr(one, "denied", False) else one for one in found]
         writer = scheme.writers_emotions(found, self.thresholds)
         custom = [label for label in self.custom if label in on] if self.custom else None
         words, emotional = text[slice(*span)], "emotional" in on
         return Sentence(*span, words, emotional, modes, types, categories, scores, writer, custom), found
+
+    def _read_alone(self, text: str, denied: units.Found) -> units.Found:
+        for segment in windows.segments(self.tokenizer, self.layout, text, [denied.span]):
+            tags = self.network(*calls.inputs([Window([segment])], self.layout))["tags"][0, 1:-1]
+            return units.named_alone(denied, tags, TAGGINGS[self.lang])
+        return denied
 
     def __repr__(self) -> str:
         return f"Annotator({self.lang!r})"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ DENIED = "denied"  # a tag and its threshold. The tag is learned on the tokens o
 UNIT_EDGE = 0.3  # a unit spreads over the words that score this share of the sentence's best
 UNIT_PEAK = 0.85  # and its own best word must score this share
 DENIED_UNIT = 0.25  # a denied unit has no sentence label to vouch for it: its words must score this much
+SURE_ALONE = 0.5
 MENTION_EDGE = 0.3
 ELSEWHERE = 0.3  # what a link into another sentence is worth
 NO_PERSON = 0.2  # and one to a word that is not tagged as a person
@@ -160,11 +161,21 @@ class Tagged:
         return max(candidates, key=lambda candidate: candidate[0])[1]
 
 
+def named_alone(unit: Found, tags: np.ndarray, tagging: Tagging) -> Found:
+    """Give a denied unit the category that its words have alone. Beside their negation, "not sad" leans to joy."""
+    scores = tags[:, tagging.category_columns].max(axis=0)
+    category = tagging.categories[scores.argmax()]
+    if scores.max() < SURE_ALONE or "other" in (category, *unit.categories):
+        return unit
+    return replace(unit, categories=[category])
+
+
 def _worth(reading: Reading) -> np.ndarray:
-    """Return what a link to each token of the window is worth: nothing in a later sentence, if this has a person."""
+    """Return what a link to each token of the window is worth. A sentence with a person seldom points outside."""
     person = reading.tags[:, _PERSON]
     worth = np.full(len(reading.window), ELSEWHERE)
     if person.max() >= mentions.THRESHOLD:
+        worth /= 4
         worth[reading.window[:, 0] >= reading.segment.sentence[1]] = 0
     first = (reading.window == reading.segment.offsets[0]).all(axis=1).argmax()
     worth[first : first + len(person)] = np.maximum(person, NO_PERSON)

@@ -28,7 +28,7 @@ from emo_helpers.labels import APPRAISALS, EMOTIONS, FEELINGS, IN_ENGLISH, MODES
 _IMPORTANCE = np.array([2.5 if label in EMOTIONS else 1 for label in FEELINGS])
 _OF_SENTENCE = slice(-len(LABELS), None)
 # Chosen on the validation splits of GoEmotions and of Alm's tales: x-enVENT has no text without an emotion.
-SENTENCE_THRESHOLDS = dict.fromkeys(LABELS, 0.5)
+SENTENCE_THRESHOLDS = dict.fromkeys(CATEGORIES, 0.55) | {"emotional": 0.45}
 
 
 class English:

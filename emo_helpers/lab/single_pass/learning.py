@@ -84,7 +84,9 @@ def learn(
         title=f"seed {seed}",
     )
     network.bfloat16_products = False
-    trained = Model(network, replace(annotator, thresholds=calibrated()[0]), provenance | {"curve": curve})
+    thresholds = calibrated()[0]
+    thresholds |= {label: max(thresholds[label], recipe.lowest_threshold) for label in annotator.scheme.LABELS}
+    trained = Model(network, replace(annotator, thresholds=thresholds), provenance | {"curve": curve})
     trained.save(folder)
     return trained
 

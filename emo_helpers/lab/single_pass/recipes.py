@@ -34,6 +34,7 @@ class Recipe:
     variants: int = 0
     passes: float = 1.0
     prose: dict[str, float] = field(default_factory=dict)
+    lowest_threshold: float = 0.0
     bfloat16: bool = False
 
     def changed(
@@ -63,6 +64,7 @@ FRENCH = replace(
     teacher_share=0.5,
     strangers_share=0.5,
     variants=0,
+    lowest_threshold=0.6,
     passes=0.75,
     supplement_share=0.4,
     prose={"model-labelled": 0.75, "everyday": 1.3, "careless": 0.07, "litbank": 0.3},

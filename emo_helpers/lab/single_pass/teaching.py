@@ -12,7 +12,7 @@ import torch
 from emo_helpers.annotator import folder as folders
 from emo_helpers.annotator import windows
 from emo_helpers.annotator.decoding import Reading, runs
-from emo_helpers.annotator.pipeline import Source, readings_of
+from emo_helpers.annotator.pipeline import TAGGINGS, Source, readings_of
 from emo_helpers.annotator.units import Tagged, Tagging
 from emo_helpers.errors import EmoError
 from emo_helpers.files import replacing
@@ -107,7 +107,7 @@ def _said(teacher: Model, sources: Sequence[Source]) -> dict[str, np.ndarray]:
             for reading in readings_of(window, own):
                 ends = reading.segment.offsets[:, 1] + shift
                 found[i].append((reading.scores, ends[-1], reading.tags.astype(np.float16), ends))
-                links += _links(text, reading, annotator.scheme.tagging, shift)  # type: ignore[attr-defined]
+                links += _links(text, reading, TAGGINGS[annotator.lang], shift)
     labels, label_ends, all_tags, tag_ends = zip(*(one for some in found for one in some), strict=True)
     return {
         "labels": np.array(labels),
