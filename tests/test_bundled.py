@@ -44,6 +44,41 @@ def test_french_finds_what_the_paper_never_predicts(fr, text, category):
     assert category in fr.annotate(text).sentences[0].categories
 
 
+@pytest.mark.parametrize(
+    ("lang", "text", "denied"),
+    [
+        ("fr", "Le facteur n'est pas heureux.", "joy"),
+        ("fr", "Inès n'avait pas peur du chien.", "fear"),
+        ("en", "The driver was not angry.", "anger"),
+        ("en", "Mia is not sad.", "sadness"),
+    ],
+)
+def test_a_denied_emotion_keeps_its_category_and_counts_for_nobody(request, lang, text, denied):
+    document = request.getfixturevalue(lang).annotate(text)
+    assert [(unit.categories, unit.denied) for unit in document.units] == [([denied], True)]
+    assert not document.sentences[0].emotional and not any(one.feelings for one in document.characters)
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "expected"),
+    [
+        ("fr", "Malo n'a jamais eu aussi peur.", [["fear"]]),
+        ("en", "Owen had never been so frightened.", [["fear"]]),
+        ("fr", "Hugo est furieux. Le car part à midi. Nina pleure.", [["anger"], [], ["sadness"]]),
+        ("en", "Ivy was furious. The coach leaves at noon. Sam wept.", [["anger"], [], ["sadness"]]),
+        ("fr", "Colis jamais reçu, service client injoignable.", [["anger"]]),
+    ],
+)
+def test_each_sentence_has_its_own_emotion(request, lang, text, expected):
+    assert [one.categories for one in request.getfixturevalue(lang).annotate(text).sentences] == expected
+
+
+def test_what_is_felt_in_speech_is_the_speakers(en):
+    document = en.annotate('"Go away!" shouted Paul.\n"I am so scared," said Nina.')
+    felt = {one.name: [feeling.emotion for feeling in one.feelings] for one in document.characters}
+    assert felt == {"Paul": ["anger"], "Nina": ["fear"]}
+
+
 def test_the_end_of_a_long_text_is_read(fr, en):
     assert feelings(en.annotate("The bus stopped. " * 200 + "Nina was terrified.")) == {"Nina": ["fear"]}
     assert fr.annotate("Il range " + "un livre et un cahier, " * 160 + "puis sort. Zoé pleure.").sentences[1].emotional
@@ -66,7 +101,7 @@ def test_english_offsets_index_the_text_and_sentences_agree_with_experiencers(en
     document = en.annotate(text)
     assert all(text[who.start : who.end] == who.text for who in document.experiencers if who.start is not None)
     felt = {emotion for who in document.experiencers for emotion in who.emotions} - {"no emotion"}
-    assert {name for sentence in document.sentences for name in sentence.categories} == felt
+    assert {name for sentence in document.sentences for name in sentence.categories} >= felt
 
 
 def test_typography_changes_no_english_score(en):

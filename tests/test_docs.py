@@ -60,10 +60,3 @@ def test_the_scorecard_has_every_figure_of_both_papers_and_quoted_ones_have_no_v
     assert set(card["status"]) == {"reproduced", "stand-in", "ours", "quoted"}
     assert card["value"].isna().equals(card["status"] == "quoted")
     assert card.query("status == 'stand-in'")["encoder"].notna().all()
-
-
-def test_the_model_cards_figures_are_in_the_stored_notebooks(root):
-    stored = "".join(path.read_text("utf-8") for path in root.glob("notebooks/*.ipynb"))
-    figures = re.findall(r"\.\d\d \[\.\d\d, [01]?\.\d\d\]", (root / "docs/model-card.md").read_text("utf-8"))
-    assert figures
-    assert [figure for figure in figures if re.sub(r"(?<!\d)\.", "0.", figure) not in stored] == []

@@ -95,7 +95,8 @@ def rows(results: Results, headers: Sequence[Sequence[str] | None], annotator: A
         if not any(sentence.text.strip() for sentence in sentences):
             return opening + [None] * len(ours)
         listed = (_joined(", ", (getattr(one, name) for one in sentences)) for name in lists)
-        felt = _joined("; ", ([f"{name}: {', '.join(what)}" for name, what in one.felt.items()] for one in some))
+        people = dict.fromkeys(name for one in some for name in one.felt)
+        felt = "; ".join(f"{name}: {_joined(', ', (one.felt.get(name, ()) for one in some))}" for name in people)
         best = (max(one.scores[label] for one in sentences) for label in annotator.labels)
         emotional = int(any(one.emotional for one in sentences))
         return [*opening, emotional, *listed, felt, *(_details(some) if is_new else ()), *best, note]
