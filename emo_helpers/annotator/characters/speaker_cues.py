@@ -137,8 +137,8 @@ def _cue(dialogue: Dialogue, turn: Turn, place: str, roles: list[Role], nearest:
                 found.add((role.character, "speaking"))
     if nearest and (opening := next((role for role in roles if role.role == "subject"), None)):
         found.add((opening.character, "opening subject"))
-    for who, role in sorted(found):
-        turn.cues[who].append(f"{place}: {role}")
+    for who, cue in sorted(found):
+        turn.cues[who].append(f"{place}: {cue}")
 
 
 def _hear_others(dialogue: Dialogue, number: int) -> None:

@@ -94,7 +94,7 @@ def _said(teacher: Model, sources: Sequence[Source]) -> dict[str, np.ndarray]:
         for window in windows.pack(examples.blank(annotator, source), annotator.layout)
     ]
     found: list[list[Any]] = [[] for _ in cut]
-    links = []
+    links: list[list[Any]] = []
     at_once = 12 if device().type == "cpu" else 256
     for some in progress(length_batches([len(window) for window, *_ in cut], at_once), "asking a teacher"):
         batch = collate([cut[i][0] for i in some], teacher)
