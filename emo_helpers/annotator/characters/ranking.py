@@ -9,6 +9,8 @@ from emo_helpers.annotator.characters.entities import FADING, LEAN, Entity
 from emo_helpers.annotator.characters.scorer import FAR, SCALE, Scorer
 
 MAX_CANDIDATES = 8
+# A description among the candidates is often a named person not yet recognised, so names that act are favoured.
+NAMED_ODDS = {"fr": 5, "en": 1}
 
 SCORER = Scorer(
     "pronouns",
@@ -96,4 +98,10 @@ def features(use: Use, candidates: Sequence[Entity], lang: str) -> np.ndarray:
 
 def chances(use: Use, candidates: Sequence[Entity], lang: str) -> list[float]:
     """Return the probability that a pronoun stands for each candidate."""
-    return SCORER.chances(features(use, candidates, lang))
+    scored = SCORER.chances(features(use, candidates, lang))
+    odds = [
+        chance * (NAMED_ODDS[lang] if one.named and one.deeds else 1)
+        for chance, one in zip(scored, candidates, strict=True)
+    ]
+    total = sum(odds) + 1 - sum(scored)
+    return [one / total for one in odds]
