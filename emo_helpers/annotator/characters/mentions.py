@@ -13,6 +13,7 @@ TAGS = ("person", "person begins", "name", "feminine", "masculine", "plural")
 _PERSON, _BEGINS, _NAME, _FEMININE, _MASCULINE, _PLURAL = range(len(TAGS))
 
 THRESHOLD = 0.5
+SURE_NOUN = 0.65  # for a description's last word: "le vent" and "la ficelle" can pass the lower bar
 MAX_WORDS = 12
 GENDER_MARGIN = 0.5  # by how much one gender must score above the other
 
@@ -56,7 +57,9 @@ def find(text: str, tags: np.ndarray, words: Sequence[tuple[list[int], tuple[int
     found: list[Mention] = []
     for start, end, scores in groups:
         if inner := _WORDS.search(text, max(start, found[-1].end) if found else start, end):
-            found.append(_mention(text, *inner.span(), scores, words[-1][1][1]))
+            mention = _mention(text, *inner.span(), scores, words[-1][1][1])
+            if mention.kind != "description" or scores[-1][_PERSON] >= SURE_NOUN:
+                found.append(mention)
     return found
 
 
