@@ -9,8 +9,8 @@ from emo_helpers.annotator.characters.entities import FADING, LEAN, Entity
 from emo_helpers.annotator.characters.scorer import FAR, SCALE, Scorer
 
 MAX_CANDIDATES = 8
-# A description among the candidates is often a named person not yet recognised, so names that act are favoured.
-NAMED_ODDS = {"fr": 5, "en": 1}
+# A description among the candidates is often a named person not yet recognised, so the main names are favoured.
+NAMED_ODDS, MAIN_DEEDS = {"fr": 5, "en": 1}, 3
 
 SCORER = Scorer(
     "pronouns",
@@ -100,7 +100,7 @@ def chances(use: Use, candidates: Sequence[Entity], lang: str) -> list[float]:
     """Return the probability that a pronoun stands for each candidate."""
     scored = SCORER.chances(features(use, candidates, lang))
     odds = [
-        chance * (NAMED_ODDS[lang] if one.named and one.deeds else 1)
+        chance * (NAMED_ODDS[lang] if one.deeds >= MAIN_DEEDS else 1)
         for chance, one in zip(scored, candidates, strict=True)
     ]
     total = sum(odds) + 1 - sum(scored)

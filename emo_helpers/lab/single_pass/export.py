@@ -51,7 +51,8 @@ def _traced(model: Model) -> onnx.ModelProto:
 def _in_8_bits(model: Model) -> onnx.ModelProto:
     """Trace the embeddings and the heads, which stay in float, and put 8-bit layers between them."""
     encoder = model.network.encoder
-    seen = quantising.observe(encoder, lambda: list(model.annotator.pipe(_typical_texts(model.annotator.lang))))
+    read = model.annotator.read(_typical_texts(model.annotator.lang))
+    seen = quantising.observe(encoder, lambda: [list(readings) for _, readings in read])
     layers, encoder.encoder = encoder.encoder.layer, _NoLayers()
     encoder.set_input_embeddings(quantising.ScaledRows(encoder.get_input_embeddings().weight))
     network = _traced(model)
