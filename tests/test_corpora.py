@@ -168,7 +168,7 @@ def test_a_unit_lands_in_its_sentence_even_on_punctuation(tmp_path_factory, text
         archive.writestr("repository/data/raw/glozz/tales/ac/one.ac", gap.join(texts))
         archive.writestr("repository/data/raw/glozz/tales/aa/one.aa", xml)
     units = glozz.read(path, pd.DataFrame({"text_id": 0, "sentence": texts}))
-    assert units.records == [(row, inside, inside + 1, "displayed", ("joy", "pride"), None)]
+    assert units.records == [(row, inside, inside + 1, "displayed", ("joy", "pride"), None, False)]
 
 
 @pytest.mark.parametrize("name", ["sample", "supplement", "challenge"])
