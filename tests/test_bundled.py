@@ -79,6 +79,11 @@ def test_what_is_felt_in_speech_is_the_speakers(en):
     assert felt == {"Paul": ["anger"], "Nina": ["fear"]}
 
 
+def test_a_main_name_does_not_take_the_pronoun_of_its_sentences_subject(fr):
+    text = "Kofi part. Kofi marche. Kofi arrive. La sœur de Kofi réfléchit un moment, puis elle pleure."
+    assert [one.name for one in fr.annotate(text).characters if one.feelings] == ["La sœur de Kofi"]
+
+
 def test_the_end_of_a_long_text_is_read(fr, en):
     assert feelings(en.annotate("The bus stopped. " * 200 + "Nina was terrified.")) == {"Nina": ["fear"]}
     assert fr.annotate("Il range " + "un livre et un cahier, " * 160 + "puis sort. Zoé pleure.").sentences[1].emotional

@@ -99,6 +99,9 @@ def features(use: Use, candidates: Sequence[Entity], lang: str) -> np.ndarray:
 def chances(use: Use, candidates: Sequence[Entity], lang: str) -> list[float]:
     """Return the probability that a pronoun stands for each candidate."""
     scored = SCORER.chances(features(use, candidates, lang))
+    likeliest = candidates[scored.index(max(scored))].last_noun
+    if likeliest and likeliest.sentence == use.sentence:  # "La sœur de Tom réfléchit, puis elle parle"
+        return scored
     odds = [
         chance * (NAMED_ODDS[lang] if one.deeds >= MAIN_DEEDS else 1)
         for chance, one in zip(scored, candidates, strict=True)
