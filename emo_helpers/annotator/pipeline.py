@@ -155,7 +155,7 @@ class Annotator:
         if self.first_edition or not readings:
             return []
         tags, words = tagged_words(text, readings)
-        return mentions.find(text, tags[:, -len(mentions.TAGS) :], words)
+        return mentions.find(text, tags[:, mentions.FIRST_COLUMN :], words)
 
     def sentence(self, text: str, span: Span, readings: list[Reading]) -> tuple[Sentence, list[Any]]:
         """Decode one sentence, and the units or mentions in it."""

@@ -22,7 +22,6 @@ SURE_ALONE = 0.5
 MENTION_EDGE = 0.3
 ELSEWHERE = 0.3  # what a link into another sentence is worth
 NO_PERSON = 0.2  # and one to a word that is not tagged as a person
-_PERSON = -len(mentions.TAGS)  # the column of that tag: both languages put the tags of mentions last
 # A "never" that leads up to a comparison stresses the emotion, as in "jamais eu aussi peur".
 _STRESSING = re.compile(
     r"\b(?:jamais|never)\b(?:(?!\b(?:et|mais|même|and|but|even)\b)[^,;:.!?]){0,40}?"
@@ -172,7 +171,7 @@ def named_alone(unit: Found, tags: np.ndarray, tagging: Tagging) -> Found:
 
 def _worth(reading: Reading) -> np.ndarray:
     """Return what a link to each token of the window is worth. A sentence with a person seldom points outside."""
-    person = reading.tags[:, _PERSON]
+    person = reading.tags[:, mentions.FIRST_COLUMN]
     worth = np.full(len(reading.window), ELSEWHERE)
     if person.max() >= mentions.THRESHOLD:
         worth /= 4

@@ -11,6 +11,7 @@ from emo_helpers.annotator.characters.pronouns import PRONOUNS, Gender, plain
 # What the network says of each token. The last four are learned only on the tokens of a mention.
 TAGS = ("person", "person begins", "name", "feminine", "masculine", "plural")
 _PERSON, _BEGINS, _NAME, _FEMININE, _MASCULINE, _PLURAL = range(len(TAGS))
+FIRST_COLUMN = -len(TAGS)  # that of "person" among a network's tags: both languages put these last
 
 THRESHOLD = 0.5
 SURE_NOUN = 0.65  # for a description's last word: "le vent" and "la ficelle" can pass the lower bar

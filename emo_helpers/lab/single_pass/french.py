@@ -10,8 +10,7 @@ import pandas as pd
 
 from emo_helpers import metrics
 from emo_helpers.annotator.french import FURTHER, choose_labels
-from emo_helpers.annotator.french import French as Scheme
-from emo_helpers.annotator.pipeline import Annotator, Source
+from emo_helpers.annotator.pipeline import TAGGINGS, Annotator, Source
 from emo_helpers.annotator.units import DENIED
 from emo_helpers.errors import UnavailableError
 from emo_helpers.lab.data import emotexttokids, written
@@ -26,7 +25,7 @@ from emo_helpers.labels import CATEGORIES, CATEGORIES_OF_TYPE, LABELS, MODES, fo
 
 # Weeping often comes with fear in the corpus, and without this every sob would be labelled as fear too.
 FURTHER_THRESHOLD = 0.85
-_TAGGING = Scheme().tagging
+_TAGGING = TAGGINGS["fr"]
 
 
 @dataclass(frozen=True)

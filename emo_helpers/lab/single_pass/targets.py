@@ -11,7 +11,7 @@ from emo_helpers.lab.single_pass.examples import Example, touching
 
 # The share of the loss on a token that each tag of people, and the tag of denial, takes.
 PEOPLE_WEIGHTS, DENIAL_WEIGHT = (0.12, 0.08, 0.1, 0.1, 0.1, 0.1), 0.5
-_PERSON, _BEGINS = -len(mentions.TAGS), 1 - len(mentions.TAGS)  # these tags come last
+_PERSON, _BEGINS = mentions.FIRST_COLUMN, mentions.FIRST_COLUMN + 1
 LEARNED = 0.25  # a teacher's score for a unit or a mention, from which what it says about them counts
 _LONGEST_MENTION = 24  # characters; a longer experiencer may hold more than one mention
 
