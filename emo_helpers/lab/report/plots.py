@@ -154,11 +154,9 @@ def accuracy_by_speed(points: pd.DataFrame) -> Figure:
     axes.vlines(speed, points["ci_low"], points["ci_high"], color="C0")
     axes.plot(speed[~quoted], points["value"][~quoted], "o", color="C0", label="here, with 95% interval")
     axes.plot(speed[quoted], points["value"][quoted], "x", color="C1", mew=2, label="paper (quoted, on its own split)")
-    for name, value in points["value"][speed.notna()].items():
-        words, shift, side = (name.replace(" ", "\n", 2), (0, 8), "center") if quoted[name] else (name, (5, -3), "left")
-        if name.endswith("teacher"):  # close to its student
-            shift, side = (0, -26), "center"
-        axes.annotate(words, (speed[name], value), xytext=shift, textcoords="offset points", fontsize=7, ha=side)
+    for number, (name, value) in enumerate(points["value"][speed.notna()].items()):
+        shift = (0, 12 * (number % 3) + 7) if quoted[name] else (5, -3)  # quoted ones are level, and may be close
+        axes.annotate(name, (speed[name], value), xytext=shift, textcoords="offset points", fontsize=7)
     axes.set(xscale="log", xlabel="sentences a second", ylabel="mean macro-F1 of tasks A to D")
     axes.margins(x=0.15, y=0.15)
     legend_below(figure)
