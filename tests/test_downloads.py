@@ -100,6 +100,7 @@ def test_the_corpus_is_downloaded_from_the_hub_once_and_checked(server, real, no
         "rows = corpus.load(); print(len(rows), corpus.describe(rows).fingerprints == corpus.FINGERPRINTS)"
     )
     hub = {"HF_ENDPOINT": server.url, "HF_HUB_OFFLINE": "0", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
+    hub |= {"HF_HUB_ETAG_TIMEOUT": "10", "HF_HUB_DOWNLOAD_TIMEOUT": "10"}  # the defaults, whatever this shell has set
     first = python("-c", script, **hub)
     assert first.stdout == "27911 True\n", first.stderr
     server.requests.clear()

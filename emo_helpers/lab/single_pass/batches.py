@@ -1,6 +1,6 @@
 """Examples packed into windows, and windows padded into tensors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil
@@ -83,7 +83,7 @@ def in_a_row(texts: Sequence[Sequence[Example]]) -> Iterator[Example]:
         shift += text[-1].sentence[1] + 1
 
 
-def epoch(courses: Sequence[Course], layout: Layout, recipe: Recipe, rng: np.random.Generator) -> list[list[Window]]:
+def epoch(courses: Iterable[Course], layout: Layout, recipe: Recipe, rng: np.random.Generator) -> list[list[Window]]:
     """Draw one epoch. Each reading of a text cuts it at new places."""
     cut = [window for course in courses for window in _drawn(course, layout, recipe, rng)]
     batches = token_batches(list(map(len, cut)), recipe.windows_per_step * layout.size, rng)

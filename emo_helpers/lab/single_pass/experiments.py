@@ -137,7 +137,9 @@ def crowd(_lab: Workspace) -> Crowd:
 
 _TEACHERS = (Plan("small-teacher", recipes.SMALL_TEACHER, french), Plan("base-teacher", recipes.BASE_TEACHER, french))
 _CORPUS_ONLY = Plan("corpus-only", recipes.STUDENT, french, _TEACHERS, start=_TEACHERS[0])
-BUNDLED_FRENCH = Plan("single-pass", recipes.FRENCH, french, start=_CORPUS_ONLY)
+_PROSE_TEACHER = Plan("prose-teacher", recipes.PROSE_TEACHER, french, start=_CORPUS_ONLY, final=False)
+_BLEND = replace(_PROSE_TEACHER, system="blend", recipe=recipes.BLEND)
+BUNDLED_FRENCH = Plan("single-pass", recipes.FRENCH, french, (_PROSE_TEACHER, _BLEND), start=_BLEND)
 BUNDLED_ENGLISH = Plan("joint", recipes.ENGLISH, english, start=Plan("joint-first", recipes.ENGLISH_FIRST, crowd))
 
 

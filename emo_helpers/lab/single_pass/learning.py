@@ -48,6 +48,8 @@ def learn(
     """
     if curriculum.needs_teachers(recipe) and not teachers:
         raise EmoError("A recipe with variants or unlabelled prose needs a teacher to label them.")
+    if recipe.start_share and not start_from:
+        raise EmoError("A recipe with a `start_share` needs a model to start from.")
     torch.manual_seed(seed)
     model = Model.fresh(recipe, task)
     annotator, network = model.annotator, model.network
@@ -58,8 +60,8 @@ def learn(
         provenance["started_from"] = _provenance(start_from)
         network.inherit(_compatible(start_from, model).network)
     courses = curriculum.courses(recipe, task, annotator, seed)
-    if teachers:
-        teaching.teach([lesson for course in courses for lesson in course.lessons], teachers, task, bfloat16)
+    for lessons, theirs in curriculum.classes(recipe, courses, teachers):
+        teaching.teach(lessons, theirs, task, bfloat16)
     provenance["teachers"] = [_provenance(path) for path in teachers]
 
     calibrated = cache(lambda: task.calibrate(model.for_reading(bfloat16).annotator))
@@ -73,7 +75,7 @@ def learn(
         network,
         _optimizer(network, recipe),
         epochs=recipe.epochs,
-        batches=lambda rng: batches.epoch(courses, annotator.layout, recipe, rng),
+        batches=lambda rng: batches.epoch(courses.values(), annotator.layout, recipe, rng),
         loss=lambda some: loss(batches.collate(some, model)),
         validate=validate,
         validate_every=-(-recipe.epochs // MOST_VALIDATIONS),
@@ -83,6 +85,9 @@ def learn(
         settings=provenance,
         title=f"seed {seed}",
     )
+    if start_from and recipe.start_share:
+        network.inherit(_compatible(start_from, model).network, recipe.start_share)
+        calibrated.cache_clear()
     network.bfloat16_products = False
     thresholds = calibrated()[0]
     thresholds |= {label: max(thresholds[label], recipe.lowest_threshold) for label in annotator.scheme.LABELS}

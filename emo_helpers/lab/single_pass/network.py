@@ -33,14 +33,17 @@ class Network(nn.Module):
             self.distance = nn.Parameter(torch.zeros(2 * FARTHEST + 1))
 
     @torch.no_grad()
-    def inherit(self, other: "Network") -> None:
-        """Take another network's weights. It may have more layers, and the fewer tags of the first edition."""
+    def inherit(self, other: "Network", share: float = 1.0) -> None:
+        """Take another network's weights, or move a `share` of the way to them.
+
+        It may have more layers, and the fewer tags of the first edition.
+        """
         theirs = other.state_dict()
         for name, weights in self.state_dict().items():
             if name in theirs and (name.startswith("tagger") or len(weights) == len(theirs[name])):
-                if name == "pooler.weight":
+                if name == "pooler.weight" and share == 1:
                     weights.zero_()
-                weights[tuple(map(slice, theirs[name].shape))] = theirs[name]
+                weights[tuple(map(slice, theirs[name].shape))].lerp_(theirs[name], share)
 
     def forward(
         self, ids: torch.Tensor, members: torch.Tensor, mask: torch.Tensor | None = None

@@ -17,7 +17,7 @@ from emo_helpers.lab.single_pass.recipes import Recipe
 MOST_OF_A_WORK = 500  # sentences; three whole novels would outweigh the other French works
 PASSAGE = 40  # sentences
 LONE_SENTENCES = 60_000
-_NOVELS, _LONE = ("fiction", "children's fiction"), "lone sentences"
+_NOVELS, _MODERN, _LONE = ("fiction", "children's fiction"), "modern", "lone sentences"
 
 
 @cache
@@ -38,13 +38,13 @@ def careless(marked: Marked) -> Marked:
     return replace(marked, text=marked.text.translate(plain))
 
 
-def _unlabelled(lang: str, wanted: Callable[[str], bool]) -> Iterator[Marked]:
-    """Yield the training works of some kinds, in passages."""
+def _unlabelled(lang: str, wanted: Callable[[str], bool], one_in: int = 1) -> Iterator[Marked]:
+    """Yield the training works of some kinds, in passages, of which one in so many is kept."""
     for file in public.files(lang).values():
         if file.split == "train" and wanted(file.kind):
             text = public.read(file).text
             sentences = Source.of(text, lang).sentences
-            for first in range(0, len(sentences), PASSAGE):
+            for first in range(0, len(sentences), PASSAGE * one_in):
                 (start, _), *_ = some = sentences[first : first + PASSAGE]
                 yield Marked(text[start : some[-1][1]], [(left - start, right - start) for left, right in some])
 
@@ -65,8 +65,9 @@ def _litbank(lang: str) -> Iterator[Marked]:
 
 
 UNLABELLED: dict[str, Callable[[str], Iterator[Marked]]] = {
-    "novels": lambda lang: _unlabelled(lang, lambda kind: kind in _NOVELS),
-    "modern": lambda lang: _unlabelled(lang, lambda kind: kind not in (*_NOVELS, _LONE)),
+    "novels": lambda lang: _unlabelled(lang, lambda kind: kind in _NOVELS, one_in=4),
+    "modern": lambda lang: _unlabelled(lang, lambda kind: kind.startswith(_MODERN)),
+    "factual": lambda lang: _unlabelled(lang, lambda kind: not kind.startswith((*_NOVELS, _MODERN, _LONE))),
     "tatoeba": _tatoeba,
 }
 _BOTH: dict[str, Callable[[str], Sequence[Marked] | Iterator[Marked]]] = {

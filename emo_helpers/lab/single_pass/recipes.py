@@ -34,6 +34,8 @@ class Recipe:
     variants: int = 0
     passes: float = 1.0
     prose: dict[str, float] = field(default_factory=dict)
+    teacher_of: dict[str, int] = field(default_factory=dict)
+    start_share: float = 0.0
     lowest_threshold: float = 0.0
     bfloat16: bool = False
 
@@ -55,7 +57,7 @@ SMALL_TEACHER = Recipe(
 )
 BASE_TEACHER = replace(SMALL_TEACHER, encoder="FacebookAI/xlm-roberta-base", learning_rate=8e-5, head_rate_factor=15.0)
 STUDENT = replace(SMALL_TEACHER, layers=10, frozen_layers=2, learning_rate=1.5e-4, teacher_share=0.7, variants=4)
-FRENCH = replace(
+PROSE_TEACHER = replace(
     STUDENT,
     epochs=3,
     learning_rate=1.3e-4,
@@ -68,6 +70,26 @@ FRENCH = replace(
     passes=0.75,
     supplement_share=0.4,
     prose={"model-labelled": 0.75, "everyday": 1.3, "careless": 0.07, "litbank": 0.3},
+)
+BLEND = replace(PROSE_TEACHER, start_share=0.5)
+_STORIES = {
+    "model-labelled": 1.6,
+    "everyday": 3,
+    "careless": 0.2,
+    "litbank": 0.6,
+    "novels": 1,
+    "modern": 1,
+    "tatoeba": 1,
+}
+FRENCH = replace(
+    PROSE_TEACHER,
+    epochs=1,
+    frozen_layers=3,
+    learning_rate=1.1e-4,
+    passes=1.5,
+    supplement_share=0.6,
+    prose=_STORIES | {"factual": 1},
+    teacher_of=dict.fromkeys(_STORIES, 0) | dict.fromkeys(["corpus", "supplement", "factual"], 1),
 )
 SHORT = Recipe(layers=3, supplement=2, epochs=2, learning_rate=4e-4, neutral_share=0.4, bfloat16=True)
 TINY = Recipe(
