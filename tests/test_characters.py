@@ -342,6 +342,16 @@ def test_a_common_noun_tagged_as_a_name_is_a_description():
     assert kinds[1:] == [("le peintre", "d"), ("le Français", "d"), ("Julien", "n"), ("mon", "p"), ("Paul", "n")]
 
 
+def test_the_day_of_a_diary_is_no_name_but_a_man_called_so_is():
+    assert list(words_of(read("[Mardi], 29 novembre. [Vendredi|m] rame."))) == ["Vendredi"]
+
+
+@pytest.mark.parametrize(("opening", "is_merged"), [("[Loïc|m] dort.", True), ("Il pleut sur le [Rhône|m].", False)])
+def test_a_description_is_not_given_to_a_name_that_is_used_like_a_places(opening, is_merged):
+    found = read(f"{opening} [Le garçon] rêve. [Le garçon] sourit.")
+    assert ("le garçon" not in map(str.lower, words_of(found))) == is_merged
+
+
 def test_a_noun_tagged_once_is_found_again():
     found = read("Un vieux loup rôde. [Le loup] a faim. Puis le loup dort.")
     assert words_of(found) == {"le loup": ["Un vieux loup", "Le loup", "le loup"]}

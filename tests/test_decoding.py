@@ -96,6 +96,12 @@ def test_nobody_feels_in_english_what_the_sentence_lacks():
     assert (on, units, who.emotions) == (set(), [], ["no emotion"])
 
 
+def test_no_emotion_can_stand_beside_an_emotion():
+    tags = {"Ada": ["begin", "mention", "joy", "no emotion"], "hummed": ["unit joy"]}
+    _, _, (who,) = decoded("en", "Ada hummed.", ["sentence emotional", "sentence joy"], tags)
+    assert who.emotions == ["joy", "no emotion"]
+
+
 def test_i_is_the_writer():
     outputs, tags = ["sentence emotional", "sentence fear"], {"shook": ["unit fear"]}
     _, (unit,), (who,) = decoded("en", "I shook.", outputs, tags, "I")

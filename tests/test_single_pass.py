@@ -86,6 +86,31 @@ def test_a_teacher_draws_its_student_towards_it(trained, toy, tmp_path):
     )
 
 
+def test_a_source_can_have_a_teacher_of_its_own(trained, tmp_path, monkeypatch):
+    recipe, other, asked = replace(SHORT, supplement=1, teacher_of={"corpus": 1}), tmp_path / "other", []
+    shutil.copytree(trained, other)
+    monkeypatch.setattr(teaching, "teach", lambda lessons, teachers, *_: asked.append((len(lessons), teachers)))
+    monkeypatch.setattr(batches, "epoch", lambda courses, *rest, draw=batches.epoch: draw(courses, *rest)[:1])
+    learning.train(recipe, *SAMPLE, tmp_path / "student", teachers=[trained, other])
+    assert [teachers for _, teachers in asked] == [[other], [trained, other]]
+    assert asked[0][0] == SAMPLE[0].query("split == 'train'")["text_id"].nunique()
+    with pytest.raises(EmoError, match="gives 'corpus' to teacher 1.*there are 1 teachers"):
+        learning.train(recipe, *SAMPLE, tmp_path / "refused", teachers=[trained])
+
+
+def test_a_start_share_averages_the_trained_weights_with_the_first(trained, tmp_path):
+    plain, blend = (
+        learning.train(replace(SHORT, start_share=share), *SAMPLE, tmp_path / str(share), start_from=trained)
+        for share in (0, 0.25)
+    )
+    first, last = Model.open(trained).network.state_dict(), plain.network.state_dict()
+    assert not torch.allclose(first["pooler.weight"], last["pooler.weight"])
+    for name, weights in blend.network.state_dict().items():
+        torch.testing.assert_close(weights, 0.25 * first[name] + 0.75 * last[name])
+    with pytest.raises(EmoError, match="needs a model to start from"):
+        learning.train(replace(SHORT, start_share=0.5), *SAMPLE, tmp_path / "refused")
+
+
 def test_thresholds_are_chosen_under_the_annotators_own_decoding(exported, toy):
     annotator = emo.load(exported)
     annotator = replace(annotator, thresholds=annotator.thresholds | {"denied": 1.01})  # the corpus counts denials

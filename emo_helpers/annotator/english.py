@@ -13,7 +13,7 @@ from emo_helpers.annotator.experiencers import CATEGORIES, LABELS, OF_MENTION, O
 from emo_helpers.annotator.splitting import Span
 from emo_helpers.annotator.units import DENIED, Tagged, Tagging
 from emo_helpers.document import Experiencer, Unit
-from emo_helpers.labels import APPRAISALS, EMOTIONS, FEELINGS, MODES, with_an_emotion
+from emo_helpers.labels import APPRAISALS, EMOTIONS, FEELINGS, MODES, NO_EMOTION, with_an_emotion
 
 FELT = "felt"  # the threshold of an experiencer's emotions; those named after the emotions are a sentence's
 FIRST_PERSON = re.compile(r"(?:i|me|my|myself)(?:['’]?(?:m|ve|d|ll))?", re.IGNORECASE)
@@ -135,7 +135,8 @@ def _scores(tagged: Tagged, span: Span | None) -> np.ndarray:
 
 def _listed(text: str, person: Person, thresholds: Mapping[str, float]) -> Experiencer:
     scores = dict(zip(FEELINGS, rounded(person.scores), strict=True))
-    emotions = [name for name in EMOTIONS if name in with_an_emotion(person.emotions)]
+    perhaps_none = [NO_EMOTION] * (scores[NO_EMOTION] >= thresholds[FELT])
+    emotions = [name for name in EMOTIONS if name in with_an_emotion([*person.emotions, *perhaps_none])]
     appraisals = [name for name in APPRAISALS if scores[name] >= thresholds[name]]
     start, end, words = (*person.span, text[slice(*person.span)]) if person.span else (None, None, "writer")
     return Experiencer(start, end, words, emotions, appraisals, scores)

@@ -8,6 +8,7 @@ from emo_helpers.annotator.characters.pronouns import Gender
 LEAN: dict[Gender, int] = {"feminine": 1, "masculine": -1, None: 0}
 SURE = 4.0  # the lean that a title or a noun such as "mother" gives
 CLEAR = 1.5  # from this lean on, a pronoun of the other gender is someone else
+MAIN_DEEDS = 3  # from which a name is surely a character's
 FADING = 0.85  # of salience, with each sentence
 
 
@@ -38,6 +39,12 @@ class Entity:
     pronouns: int = 0
     namings: int = 0  # uses of their name in the whole text
     deeds: int = 0  # those that are a subject outside speech, as a place's or a saint's seldom are
+    placings: int = 0  # those that a place's could be: "de Nancy", "le Rhône"
+
+    @property
+    def may_be_a_place(self) -> bool:
+        """Whether a name is used as a town's or a river's is. The network takes some of those for people."""
+        return self.named == 1 and self.placings == self.namings and self.deeds < MAIN_DEEDS and not self.imposed
 
     @property
     def root(self) -> "Entity":

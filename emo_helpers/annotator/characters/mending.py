@@ -29,9 +29,12 @@ _NOBODY = re.compile(
 # French words that open a sentence as a name would.
 _OPENER = re.compile(
     r"""Aussi(?:tôt)?|Alors|Ainsi|Après|Bientôt|Cependant|Déjà|Enfin|Ensuite|Hélas|Jamais|Maintenant|Parfois|Pourtant
-    |Puis|Quand|Quelquefois|Seule?|Soudain|Souvent|Tel(?:le)?|Toujours|Toutefois|Voilà|Voyons|Allons
+    |Puis|Quand|Lorsque|Puisque|Idem|Quelquefois|Seule?|Soudain|Souvent|Tel(?:le)?|Toujours|Toutefois|Voilà|Voyons|Allons
     |[A-Z]\w{2,}(?:e|am|em)ment""",
     re.VERBOSE,
+)
+_DATE = re.compile(
+    r"(?:Lundi|Mardi|Mercredi|Jeudi|Vendredi|Samedi|Dimanche|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day),? \d"
 )
 _NATIVE = re.compile(r"\w{3,}(?:[ao]ise?|ien(?:ne)?|aine?|mande?|gnole?)s?")  # "le Français", "l'Italienne"
 _ARTICLE_BEFORE = re.compile(r"\b(?:l['’]|(?:l[ea]|une?|[ld]es|ce|cet|cette|ces|du|aux?)\s(?:jeunes?\s)?)\Z", re.I)
@@ -169,7 +172,7 @@ class _Mender:
 
     def typed(self, tokens: list[_Token], tagged: Mention, floor: int) -> Iterator[Mention]:
         """Yield what a phrase holds from `floor` on: two mentions for "his sister Ann", and none for "the"."""
-        if not (tokens := self._without_tail(tokens)):
+        if not (tokens := self._without_tail(tokens)) or _DATE.match(self.text, tokens[0].start()):
             return
         start, end = tokens[0].start(), tokens[-1].end()
         words = plain(self.text[start:end])

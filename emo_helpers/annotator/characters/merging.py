@@ -85,7 +85,7 @@ def merge(tracer: Tracer) -> None:
     for chances, (entity, candidates, is_general, _) in sorted(answers, key=lambda answer: -max(answer[0])):
         summed: dict[Entity, float] = defaultdict(float)
         for other, chance in zip(candidates, chances, strict=True):
-            summed[other.root] += chance * _may_be(entity, other.root)
+            summed[other.root] += chance * (_may_be(entity, other.root) and not other.root.may_be_a_place)
         best = max(summed, key=summed.__getitem__)
         if summed[best] >= (LIKELY_GENERAL if is_general else LIKELY):
             tracer.merge(best, entity)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from emo_helpers.annotator.characters.context import ROLES, Use
-from emo_helpers.annotator.characters.entities import FADING, LEAN, Entity
+from emo_helpers.annotator.characters.entities import FADING, LEAN, MAIN_DEEDS, Entity
 from emo_helpers.annotator.characters.scorer import FAR, SCALE, Scorer
 
 MAX_CANDIDATES = 8
 # A description among the candidates is often a named person not yet recognised, so the main names are favoured.
-NAMED_ODDS, MAIN_DEEDS = {"fr": 5, "en": 1}, 3
+NAMED_ODDS = {"fr": 5, "en": 1}
 
 SCORER = Scorer(
     "pronouns",

@@ -26,6 +26,7 @@ _LISTING = re.compile(r",\s+|\s(?:et|and|ou|or)\s")
 _CLOSED = re.compile(r"\s*(?:[,.;:!?)…]|$)")
 _QUALIFIED = re.compile(r"\s(?:(?:de|du|des|qui|of|at|in|who)\b|d['’]|[\w-]+,)")
 _OF = re.compile(r"\s(?:de\s|d['’]|of\s|(?=du\s))")
+_ARTICLE_BEFORE = re.compile(r"\b(?:(?:l[ea]|au|the)\s|l['’])\Z", re.IGNORECASE)
 _NOUN_BEFORE = re.compile(
     r"\b(?i:(?:l[ea]|du|au|cette|ce|[mts](?:on|a)|[nv]otre|leur|the|my|his|her|our|their)\s|l['’])[a-zà-ÿœ-]+(?=\s\Z)"
 )
@@ -85,6 +86,12 @@ def noun_before(text: str, name: Use) -> str | None:
         return None
     found = _NOUN_BEFORE.search(text, max(name.start - 30, 0), name.start)
     return found.group() if found else None
+
+
+def may_be_a_place(text: str, name: Use) -> bool:
+    """Say whether a name follows a preposition or an article, as a place's nearly always does."""
+    is_oblique = name.role in (context.GENITIVE, context.INDIRECT)
+    return is_oblique or bool(_ARTICLE_BEFORE.search(text, max(name.start - 4, 0), name.start))
 
 
 def _is_possessor(use: Use) -> bool:

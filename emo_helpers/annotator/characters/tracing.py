@@ -45,6 +45,7 @@ class Tracer:
                 self._next_names[use], named.next_name = named.next_name, use
                 named.namings += 1
                 named.deeds += use.quote is None and use.role in context.SUBJECTS
+                named.placings += ties.may_be_a_place(text, use)
         for index, use in enumerate(uses):
             find = self._pronoun if use.pronoun else self._description if use.description else self._name
             entity = find(index, use)
