@@ -81,6 +81,11 @@ class Plan:
         experiment = lab.experiment(f"{of.system}-challenge", of, "ours", detail, inputs=inputs)
         return lab.run(experiment, 0, lambda _: _scored(self._trained(lab), task, HELD_OUT), data=task.data)
 
+    def lineage(self) -> list["Plan"]:
+        """Return all the plans that this one needs, each after those that it learns from, and then this one."""
+        earlier = {one.system: one for parent in self._earlier().values() for one in parent.lineage()}
+        return [*earlier.values(), self]
+
     def _earlier(self) -> dict[str, "Plan"]:
         teachers = {f"teacher {number}": one for number, one in enumerate(self.teachers, 1)}
         return teachers | ({"start": self.start} if self.start else {})
