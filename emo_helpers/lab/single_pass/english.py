@@ -28,7 +28,8 @@ from emo_helpers.labels import APPRAISALS, EMOTIONS, FEELINGS, IN_ENGLISH, MODES
 _IMPORTANCE = np.array([2.5 if label in EMOTIONS else 1 for label in FEELINGS])
 _OF_SENTENCE = slice(-len(LABELS), None)
 # Chosen on the validation splits of GoEmotions and of Alm's tales: x-enVENT has no text without an emotion.
-SENTENCE_THRESHOLDS = dict.fromkeys(CATEGORIES, 0.55) | {"emotional": 0.45}
+SENTENCE_THRESHOLDS = dict.fromkeys(CATEGORIES, 0.55) | {"emotional": 0.5}
+MENTION_THRESHOLD = 0.6  # chosen on the validation texts of x-enVENT's folds
 
 
 class English:
@@ -88,7 +89,7 @@ class English:
 
     def calibrate(self, annotator: Annotator) -> tuple[dict[str, float], dict[str, float]]:
         validation = part(self.texts, "validation")
-        thresholds = {**annotator.thresholds, **SENTENCE_THRESHOLDS}
+        thresholds = {**annotator.thresholds, **SENTENCE_THRESHOLDS, "mention": MENTION_THRESHOLD}
         found = scoring.predict(replace(annotator, thresholds=thresholds), validation)
         chosen = scoring.best_thresholds(validation, found)
         f1 = scoring.score(validation, [scoring.decide(found, chosen)]).xs("f1", level="metric")["value"]

@@ -121,12 +121,11 @@ ENGLISH_FIRST = Recipe(
 )
 ENGLISH = replace(
     ENGLISH_FIRST,
-    epochs=1,
-    windows_per_step=4,
-    learning_rate=1.2e-4,
-    frozen_layers=6,
-    passes=7,
-    supplement_share=0.2,
-    prose={"goemotions": 0.035, "alm": 0.04, "model-labelled": 0.25, "everyday": 0.8, "litbank": 0.12},
+    windows_per_step=5,
+    unit_weight=4,
+    strangers_share=0.1,
+    passes=13,
+    supplement_share=0.6,
+    prose={"goemotions": 0.16, "alm": 0.2, "model-labelled": 0.55, "everyday": 1.0, "litbank": 0.15},
 )
 ENGLISH_TINY = replace(TINY, encoder=TINY_ENGLISH_ENCODER, epochs=40, windows_per_step=1)
