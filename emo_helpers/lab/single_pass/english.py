@@ -29,7 +29,7 @@ _IMPORTANCE = np.array([2.5 if label in EMOTIONS else 1 for label in FEELINGS])
 _OF_SENTENCE = slice(-len(LABELS), None)
 # Chosen on the validation splits of GoEmotions and of Alm's tales: x-enVENT has no text without an emotion.
 SENTENCE_THRESHOLDS = dict.fromkeys(CATEGORIES, 0.55) | {"emotional": 0.5}
-MENTION_THRESHOLD = 0.6  # chosen on the validation texts of x-enVENT's folds
+MENTION_THRESHOLD = 0.6  # between 0.5 and 0.7, each the better on some of x-enVENT's validation splits
 
 
 class English:
